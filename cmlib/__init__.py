@@ -1,0 +1,6 @@
+"""Computational mechanics: entropy rate, excess entropy and statistical complexity, in bits."""
+
+import lazy_loader
+
+# The public names stand in __init__.pyi and load on first use, which keeps start-up short.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

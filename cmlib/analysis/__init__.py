@@ -1,0 +1,1 @@
+"""The entry points for users' data, which join reading, estimation and inference."""

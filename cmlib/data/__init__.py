@@ -1,0 +1,1 @@
+"""Reading and symbolising users' data."""

@@ -1,0 +1,1 @@
+"""Simulation kernels and exact solutions of the model systems."""

@@ -1,0 +1,1 @@
+"""A sequence or a lattice in, the measures with their errors out."""

@@ -1,0 +1,1 @@
+"""ε-machines from symbols: CSSR, subtree merging and Bayesian structural inference."""

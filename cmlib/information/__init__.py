@@ -1,0 +1,1 @@
+"""Word counts, entropies and bias correction."""

@@ -1,0 +1,1 @@
+"""Hidden Markov models, ε-machines, mixed states, enumeration and named processes."""

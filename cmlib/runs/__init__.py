@@ -1,0 +1,1 @@
+"""A whole run: its config, plan, jobs, lock and provenance."""

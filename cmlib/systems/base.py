@@ -1,0 +1,93 @@
+"""What a system declares: its parameters and settings, and how points become columns."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Generic, Literal, TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from cmlib.core.validation import StrictModel
+from cmlib.systems.portraits import Portrait
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One coordinate of a point. With no default and not optional, it is required."""
+
+    kind: Literal["real", "integer", "text", "path"]
+    default: float | str | None = None
+    optional: bool = False
+    """An optional parameter that the user leaves out has no column in the points."""
+    minimum: float | None = None
+    maximum: float | None = None
+    above: float | None = None
+    choices: Sequence[str] = ()
+    named_values: Mapping[str, Callable[[], Sequence[Any]]] = field(default_factory=dict)
+    """Words that stand for many values, such as `rule: inequivalent`."""
+
+
+@dataclass(frozen=True)
+class Work:
+    """What points cost: each field is one number for all of them, or an array with one each."""
+
+    seconds: ArrayLike
+    """CPU time of the whole point, on one core of a recent machine."""
+    megabytes: ArrayLike = 0
+    """Working memory, besides the interpreter and the rows that come out."""
+    rows: ArrayLike = 1
+    parts: ArrayLike = 1
+    """Independent pieces of a point with many rows. They may go to different jobs."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Points to compute. A point's result must not depend on its neighbours in the batch."""
+
+    points: pd.DataFrame
+    """A checked column for each parameter, and `replicate`, indexed from 0."""
+    seeds: NDArray[np.uint64]
+    """Each point's only source of randomness."""
+    parts: NDArray[np.int64]
+    """Which of the point's `Work.parts` to compute."""
+    folder: Path
+    """What path parameters are relative to."""
+
+
+ColumnKind = Literal["real", "integer", "text", "flag", "reals"]
+Columns = Mapping[str, Any]
+"""A system's results, by column: an array, a list or one value for all rows.
+
+A column that is left out, a None and a masked entry are null. NaN is refused. A `reals` column is
+a list of arrays or a 2D array. Where a point gives many rows, the column `point` holds each row's
+position in the batch, in rising order. A column named after a parameter replaces that parameter's.
+"""
+
+Settings = TypeVar("Settings", bound=StrictModel)
+
+
+class NoSettings(StrictModel):
+    """The settings of a system that has none."""
+
+
+def _unchanged(points: pd.DataFrame, _settings: Any) -> pd.DataFrame:
+    return points
+
+
+@dataclass(frozen=True)
+class System(Generic[Settings]):
+    """A family of processes. Its module holds one of these under the name SYSTEM."""
+
+    title: str
+    parameters: Mapping[str, Parameter]
+    settings: type[Settings]
+    compute: Callable[[Batch, Settings], Columns]
+    work: Callable[[pd.DataFrame, Settings], Work]
+    portrait: Callable[[Batch, Settings], Portrait]
+    """What the batch's one point looks like."""
+    columns: Mapping[str, ColumnKind] = field(default_factory=dict)
+    """What it adds to the columns that every table has."""
+    prepare: Callable[[pd.DataFrame, Settings], pd.DataFrame] = _unchanged
+    """Runs before any job: refuses impossible points and fills defaults that depend on others."""

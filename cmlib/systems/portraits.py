@@ -1,0 +1,48 @@
+"""What one point of a system looks like, as plain data for the figures to draw."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Orbit:
+    """Successive values of a map, after its transient."""
+
+    values: NDArray[np.float64]
+    partition: float
+
+
+@dataclass(frozen=True)
+class Lattice:
+    """A typical configuration of spins, as 0 and 1."""
+
+    spins: NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class SpaceTime:
+    """Successive rows of an automaton, earliest first."""
+
+    cells: NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class Symbols:
+    """The start of a sequence, as indices into its alphabet."""
+
+    codes: NDArray[np.integer]
+    alphabet: Sequence[str]
+
+
+@dataclass(frozen=True)
+class StateGraph:
+    """A machine, as matrices[symbol][from][to]."""
+
+    matrices: NDArray[np.float64]
+    alphabet: Sequence[str]
+
+
+Portrait = Orbit | Lattice | SpaceTime | Symbols | StateGraph
