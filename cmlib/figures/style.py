@@ -1,0 +1,73 @@
+"""The one Matplotlib style, and the helpers that every drawing shares."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from cycler import cycler
+from matplotlib import style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+PAGE_WIDTH = 7.2
+"""Inches across both columns of a journal page."""
+INK = "#1a1a1a"
+GUIDE = "#8c8c8c"
+"""For bounds, asymptotes and other lines that are not results."""
+UNCONVERGED = "#e8731a"
+# Okabe and Ito's colours, which colour-blind readers can tell apart, and three more.
+COLOURS = (
+    *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"),
+    *("#56b4e9", "#6a3d9a", "#8c510a", "#555555", "#a6b800"),
+)
+
+_STYLE: dict[str, Any] = {
+    "font.size": 8,
+    "axes.titlesize": 8.5,
+    "axes.labelsize": 8,
+    "axes.linewidth": 0.6,
+    "axes.prop_cycle": cycler(color=COLOURS),
+    "axes.formatter.useoffset": False,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "xtick.major.size": 2.5,
+    "ytick.major.size": 2.5,
+    "lines.linewidth": 1.0,
+    "lines.markersize": 3,
+    "legend.fontsize": 6.5,
+    "legend.title_fontsize": 6.5,
+    "legend.frameon": False,
+    "legend.handletextpad": 0.5,
+    "legend.handlelength": 1.6,
+    "legend.labelspacing": 0.3,
+    "figure.titlesize": 9.5,
+    "figure.constrained_layout.use": True,
+    "savefig.dpi": 300,
+    "pdf.fonttype": 42,  # journals refuse the default Type 3 fonts
+}
+
+
+@contextmanager
+def shared_style() -> Iterator[None]:
+    """Put the style in force, whatever the user's matplotlibrc says, and restore theirs after."""
+    with style.context(_STYLE, after_reset=True):
+        yield
+
+
+def plain(text: object) -> str:
+    """Keep a user's text as text: Matplotlib would read what lies between two $ as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def panel_grid(count: int, *, columns: int | None = None) -> tuple[Figure, list[Axes]]:
+    """A figure with `count` panels in reading order: page-wide, or narrower for a single one."""
+    columns = min(count, columns or (2 if count == 4 else max(3, math.isqrt(count))))
+    rows = math.ceil(count / columns)
+    width = 4.8 if columns == 1 else PAGE_WIDTH / min(columns, 3)
+    shape = 0.5 if columns == 1 and rows > 1 else 0.78 if columns < 3 else 1.0
+    figure = Figure(figsize=(width * columns, width * shape * rows))
+    grid = figure.add_gridspec(rows, columns)
+    return figure, [figure.add_subplot(grid[divmod(place, columns)]) for place in range(count)]
