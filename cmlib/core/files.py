@@ -1,5 +1,6 @@
-"""Reading YAML, and writing files that are either whole or absent."""
+"""Reading YAML, checksums, and writing files that are either whole or absent."""
 
+import hashlib
 import os
 import uuid
 from collections.abc import Iterator
@@ -25,6 +26,12 @@ def read_yaml(path: Path) -> Any:
         raise InputError(f"{path}, line {error.problem_mark.line + 1}: {error.problem}") from None
     except YAMLError:
         raise InputError(f"{path} is not UTF-8 text") from None
+
+
+def file_digest(path: Path) -> str:
+    """The file's SHA-256, as `sha256sum` prints it."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

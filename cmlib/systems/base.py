@@ -17,7 +17,8 @@ from cmlib.systems.portraits import Portrait
 class Parameter:
     """One coordinate of a point. With no default and not optional, it is required."""
 
-    kind: Literal["real", "integer", "text", "path"]
+    kind: Literal["real", "integer", "text", "path", "any"]
+    """With "any", the values given decide."""
     default: float | str | None = None
     optional: bool = False
     """An optional parameter that the user leaves out has no column in the points."""
@@ -76,6 +77,10 @@ def _unchanged(points: pd.DataFrame, _settings: Any) -> pd.DataFrame:
     return points
 
 
+def _no_files(_settings: Any) -> Sequence[str]:
+    return ()
+
+
 @dataclass(frozen=True)
 class System(Generic[Settings]):
     """A family of processes. Its module holds one of these under the name SYSTEM."""
@@ -91,3 +96,9 @@ class System(Generic[Settings]):
     """What it adds to the columns that every table has."""
     prepare: Callable[[pd.DataFrame, Settings], pd.DataFrame] = _unchanged
     """Runs before any job: refuses impossible points and fills defaults that depend on others."""
+    files: Callable[[Settings], Sequence[str]] = _no_files
+    """Files that it reads besides its path parameters, relative to `Batch.folder`."""
+    modules: Sequence[str] = ()
+    """cmlib modules that it runs without importing them; editing one recomputes its sweeps."""
+    thread_safe: bool = True
+    """Whether batches may share a process. If not, `cmlib.sweep` gives each core its own."""

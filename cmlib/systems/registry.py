@@ -1,6 +1,8 @@
-"""The built-in systems by name. Each loads only when a sweep asks for it."""
+"""The systems by name. Each loads only when a sweep asks for it."""
 
+from collections.abc import Callable
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from cmlib.core.errors import InputError, unknown
@@ -21,14 +23,10 @@ SYSTEM_NAMES = (
 )
 
 
-def module_of(name: str) -> str:
-    """The module that defines the system `name`."""
+def find_system(name: str | Callable[..., Any], folder: Path) -> System[Any]:
+    """A built-in system, or the user's own: a function, or "FILE.py:FUNCTION" under `folder`."""
+    if callable(name) or ".py" in str(name):
+        return import_module("cmlib.systems.custom").custom_system(name, folder)
     if name not in SYSTEM_NAMES:
         raise InputError(unknown("system", name, SYSTEM_NAMES))
-    return f"cmlib.systems.{name}"
-
-
-def built_in_system(name: str) -> System[Any]:
-    """The system that configs call `name`."""
-    system: System[Any] = import_module(module_of(name)).SYSTEM
-    return system
+    return import_module(f"cmlib.systems.{name}").SYSTEM

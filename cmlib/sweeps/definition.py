@@ -1,0 +1,78 @@
+"""A sweep as a config describes it, and as it stands once checked."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pydantic import Field
+
+from cmlib.core.errors import InputError
+from cmlib.core.validation import Count, StrictModel, located
+from cmlib.sweeps.columns import result_columns
+from cmlib.sweeps.points import combined_points, completed_points, listed_points
+from cmlib.sweeps.points_file import read_points
+from cmlib.sweeps.recipe import Recipe
+from cmlib.systems.base import System
+
+
+class SweepConfig(StrictModel):
+    """One entry under `sweeps:`."""
+
+    system: str = Field(description="A built-in system, or FILE.py:FUNCTION.")
+    parameters: dict[str, Any] = Field(
+        default={}, description="A value, list, range or random draw for each parameter."
+    )
+    points: Any = Field(default=None, description="A CSV file, or a list of mappings.")
+    samples: Count | None = Field(default=None, ge=1, description="The number of replicates.")
+    settings: dict[str, Any] = Field(default={}, description="The system's settings.")
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A recipe and its checked points."""
+
+    config: SweepConfig
+    recipe: Recipe
+    points: pd.DataFrame
+
+    @classmethod
+    def build(cls, config: SweepConfig, seed: int, folder: Path) -> "Sweep":
+        """Check everything that can be checked without computing a point."""
+        recipe = Recipe.build(config.system, config.settings, seed, folder)
+        with located("points"):
+            if isinstance(config.points, str):
+                listed = listed_points(recipe, read_points(folder / config.points, recipe))
+            elif isinstance(config.points, list):
+                listed = listed_points(recipe, config.points)
+            elif config.points is None:
+                listed = None
+            else:
+                raise InputError("expected the name of a CSV file, or a list of mappings")
+        with located("parameters" if config.parameters or listed is None else "points"):
+            points = combined_points(recipe, listed, config.parameters, config.samples)
+            return cls(config, recipe, completed_points(recipe, points))
+
+    @property
+    def system_name(self) -> str:
+        return self.recipe.system_name
+
+    @property
+    def system(self) -> System[Any]:
+        return self.recipe.system
+
+    @property
+    def settings(self) -> Any:
+        return self.recipe.settings
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of its table's columns."""
+        named = [*self.system.parameters, "replicate"]
+        present = [name for name in named if name in self.points or name in self.system.columns]
+        return [*present, *result_columns(self.system)]
+
+    def resolved(self) -> dict[str, Any]:
+        """Its config with every setting spelled out."""
+        settings = self.settings.model_dump(mode="json")
+        return {**self.config.model_dump(mode="json", exclude_defaults=True), "settings": settings}

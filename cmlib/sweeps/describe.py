@@ -1,0 +1,35 @@
+"""What a table's metadata says about where its numbers came from."""
+
+import os
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from cmlib.core.version import __version__
+from cmlib.sweeps.definition import Sweep
+
+_PACKAGES = ("numpy", "numba", "llvmlite", "scipy", "pandas", "pyarrow", "matplotlib", "snakemake")
+
+
+def package_versions() -> dict[str, str]:
+    """The versions of cmlib, Python and the libraries that shape the results."""
+    libraries = {name: version(name) for name in _PACKAGES}
+    return {"cmlib": __version__, "python": platform.python_version(), **libraries}
+
+
+def describe_table(sweep: Sweep, path: Path) -> dict[str, Any]:
+    """The description of the sweep's table, to be stored at `path`."""
+    recipe = sweep.recipe
+    description = {
+        "title": sweep.system.title,
+        "sweep": sweep.resolved(),
+        "seed": recipe.seed,
+        "code": recipe.described()["code"],
+        "versions": package_versions(),
+    }
+    if inputs := recipe.input_digests(sweep.points):
+        # A relative path still holds after the project's folder has moved.
+        folder = os.path.relpath(recipe.folder.resolve(), path.resolve().parent)
+        description |= {"inputs": inputs, "folder": folder}
+    return description

@@ -1,0 +1,115 @@
+"""From listed points, grids and random draws to one checked table of points."""
+
+import glob
+import math
+from collections.abc import Iterable, Mapping
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cmlib.core.errors import InputError, unknown
+from cmlib.core.validation import located
+from cmlib.sweeps.axes import drawn_values, grid_values, is_draw, refuse_too_many
+from cmlib.sweeps.recipe import Recipe
+from cmlib.sweeps.seeds import stream_of
+from cmlib.sweeps.values import checked_values
+from cmlib.systems.base import Parameter
+
+REPLICATE = Parameter("integer", default=0, minimum=0)
+
+
+def parameters_of(recipe: Recipe) -> dict[str, Parameter]:
+    """Everything that a point of the recipe's system may give."""
+    return {**recipe.system.parameters, "replicate": REPLICATE}
+
+
+def listed_points(recipe: Recipe, rows: pd.DataFrame | Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+    """Check points that are given one by one."""
+    if not isinstance(rows, pd.DataFrame):
+        rows = list(rows) if isinstance(rows, Iterable) else [rows]
+        if not all(isinstance(row, Mapping) for row in rows):
+            raise InputError("points must be a DataFrame or a list of mappings")
+        rows = pd.DataFrame([dict(row) for row in rows], index=range(len(rows)), dtype=object)
+    if len(rows) == 0:
+        raise InputError("there are no points")
+    refuse_too_many(len(rows))
+    if rows.columns.has_duplicates:
+        raise InputError(f"{rows.columns[rows.columns.duplicated()][0]} is given twice")
+    points = pd.DataFrame(index=range(len(rows)))
+    for name, column in rows.reset_index(drop=True).items():
+        parameter = _parameter(recipe, name)
+        with located(name):
+            points[name] = checked_values(parameter, column)
+    return points
+
+
+def combined_points(
+    recipe: Recipe, listed: pd.DataFrame | None, entries: Mapping[str, Any], samples: int | None
+) -> pd.DataFrame:
+    """Every listed point at every node of the grid, `samples` times. The last axis runs fastest."""
+    factors = [] if listed is None else [listed]
+    for name, entry in entries.items():
+        parameter = _parameter(recipe, name)
+        with located(name):
+            if listed is not None and name in listed:
+                raise InputError("it is also a column of `points`")
+            if not is_draw(entry):
+                factors.append(grid_values(parameter, entry).to_frame(name))
+    numbered = any("replicate" in factor for factor in factors)
+    if samples is not None and numbered:
+        raise InputError("`samples` numbers the replicates, so `replicate` cannot be given too")
+    refuse_too_many(math.prod(map(len, factors)) * (samples or 1))
+    if not numbered:
+        factors.append(pd.DataFrame({"replicate": np.arange(samples or 1)}))
+    points = reduce(lambda outer, inner: outer.merge(inner, how="cross"), factors)
+    for name, entry in entries.items():
+        if is_draw(entry):
+            with located(name):
+                if name == "replicate" or (samples is None and not numbered):
+                    raise InputError("random draws need `samples`, the number of points to draw")
+                stream, replicates = stream_of("draw", recipe.seed, name), points["replicate"]
+                points[name] = drawn_values(
+                    _parameter(recipe, name), entry, stream, replicates.to_numpy()
+                )
+    return points
+
+
+def completed_points(recipe: Recipe, points: pd.DataFrame) -> pd.DataFrame:
+    """Fill the defaults, expand the globs, and let the system refuse what it cannot do."""
+    parameters = parameters_of(recipe)
+    for name, parameter in parameters.items():
+        with located(name):
+            if name not in points and parameter.default is not None:
+                default = checked_values(parameter, [parameter.default])
+                points[name] = default.repeat(len(points)).reset_index(drop=True)
+            elif name not in points and not parameter.optional:
+                raise InputError(f"{recipe.system_name} needs this parameter")
+            if name in points and parameter.kind == "path":
+                matches = {text: _files(text, recipe.folder) for text in points[name].dropna()}
+                points[name] = points[name].astype(object).map(matches)
+                points = points.explode(name, ignore_index=True).astype({name: "str"})
+    points = recipe.system.prepare(points, recipe.settings)
+    return points[[name for name in parameters if name in points]]
+
+
+def _parameter(recipe: Recipe, name: Any) -> Parameter:
+    parameters = parameters_of(recipe)
+    if name in parameters:
+        return parameters[name]
+    if name in recipe.system.settings.model_fields:
+        raise InputError(f"{name!r} is a setting of {recipe.system_name}, not a parameter")
+    raise InputError(unknown("parameter", name, parameters))
+
+
+def _files(pattern: str, folder: Path) -> list[str]:
+    """The files that match, spelled as the user would, so tables agree between machines."""
+    if (folder / pattern).is_file():
+        return [pattern]
+    pattern = str(Path(pattern).expanduser()) if pattern.startswith("~/") else pattern
+    names = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207 - may be absolute
+    if files := sorted(name for name in names if (folder / name).is_file()):
+        return files
+    raise InputError(f"no file matches {folder / pattern}")

@@ -1,0 +1,77 @@
+"""How a sweep's points are computed: a system, its settings and a seed."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cmlib.core.errors import InputError
+from cmlib.core.files import file_digest
+from cmlib.core.source import source_digest
+from cmlib.core.validation import StrictModel, located, validated
+from cmlib.sweeps.seeds import point_seeds
+from cmlib.systems.base import Batch, System
+from cmlib.systems.registry import find_system
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """With a point, all that a row's values depend on."""
+
+    system_name: str
+    system: System[Any]
+    settings: StrictModel
+    seed: int
+    folder: Path
+    """What the paths of input files are relative to."""
+
+    @classmethod
+    def build(
+        cls, system: str | Callable[..., Any], settings: Mapping[str, Any], seed: int, folder: Path
+    ) -> "Recipe":
+        """Find the system and check its settings."""
+        with located("system"):
+            found = find_system(system, folder)
+        with located("settings"):
+            for name in settings:
+                if name in found.parameters and name not in found.settings.model_fields:
+                    raise InputError(f"{name!r} is a parameter of this system, not a setting")
+            checked = validated(found.settings, dict(settings))
+        return cls(system if isinstance(system, str) else found.title, found, checked, seed, folder)
+
+    def batch(self, points: pd.DataFrame, parts: np.ndarray | None = None) -> Batch:
+        """Give completed points their seeds."""
+        parts = np.zeros(len(points), dtype=np.int64) if parts is None else parts
+        points = points.reset_index(drop=True)
+        return Batch(points, point_seeds(self.seed, points), parts, self.folder)
+
+    def path_parameters(self, points: pd.DataFrame) -> list[str]:
+        """The columns of `points` that name files."""
+        parameters = self.system.parameters
+        return [name for name in parameters if parameters[name].kind == "path" and name in points]
+
+    def input_files(self, points: pd.DataFrame) -> list[str]:
+        """The user's files, data and code, on which these points' values depend."""
+        named = {
+            name for column in self.path_parameters(points) for name in points[column].dropna()
+        }
+        return sorted(named.union(self.system.files(self.settings)))
+
+    def input_digests(self, points: pd.DataFrame) -> dict[str, str]:
+        """The checksum of each of those files."""
+        return {name: file_digest(self.folder / name) for name in self.input_files(points)}
+
+    def described(self) -> dict[str, Any]:
+        """The recipe as plain data, with a fingerprint of the code that carries it out."""
+        modules = (self.system.compute.__module__, "cmlib.sweeps.seeds", "cmlib.sweeps.columns")
+        return {
+            "system": self.system_name,
+            "settings": self.settings.model_dump(mode="json"),
+            "seed": self.seed,
+            "code": source_digest(*modules, *self.system.modules),
+            "versions": {name: version(name) for name in ("numpy", "numba", "scipy")},
+        }
