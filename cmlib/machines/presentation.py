@@ -1,0 +1,121 @@
+"""A hidden Markov model as the numerical code takes it: checked, unlabelled, all recurrent."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from cmlib.machines.stationary import Floats, Integers, stationary_distribution
+
+
+class Edges(NamedTuple):
+    """The edges in order of state, then symbol."""
+
+    first: Integers
+    """Those that leave s on x are first[s·n_symbols + x] up to the next entry."""
+    source: Integers
+    symbol: Integers
+    target: Integers
+    probability: Floats
+    n_symbols: int
+
+
+@dataclass(frozen=True, eq=False)
+class Presentation:
+    """An irreducible model whose rows sum to 1."""
+
+    edges: Edges
+    stationary: Floats
+
+    @property
+    def n_states(self) -> int:
+        return len(self.stationary)
+
+    @property
+    def n_symbols(self) -> int:
+        return self.edges.n_symbols
+
+    @cached_property
+    def unifilar(self) -> bool:
+        return is_unifilar(self.edges)
+
+    @cached_property
+    def matrices(self) -> Floats:
+        """T[symbol, from, to]."""
+        edges = self.edges
+        matrices = np.zeros((self.n_symbols, self.n_states, self.n_states))
+        matrices[edges.symbol, edges.source, edges.target] = edges.probability
+        return matrices
+
+
+def is_unifilar(edges: Edges) -> bool:
+    """Whether a state and a symbol fix the next state."""
+    return bool((edges.first[1:] - edges.first[:-1]).max() <= 1)
+
+
+def gathered_edges(
+    source: Integers,
+    symbol: Integers,
+    target: Integers,
+    weight: Floats,
+    *,
+    n_states: int,
+    n_symbols: int,
+) -> Edges:
+    """Sort the edges, add up parallel ones, and scale each state's weights to probabilities."""
+    present = weight > 0
+    keys = ((source * n_symbols + symbol) * n_states + target)[present]
+    keys, place = np.unique(keys, return_inverse=True)
+    weight = np.bincount(place, weight[present])
+    slot, target = np.divmod(keys, n_states)
+    source, symbol = np.divmod(slot, n_symbols)
+    first = slot.searchsorted(np.arange(n_states * n_symbols + 1))
+    probability = weight / np.bincount(source, weight)[source]
+    return Edges(first, source, symbol, target, probability, n_symbols)
+
+
+def edges_of(matrices: Floats) -> Edges:
+    """The edges of T[symbol, from, to]."""
+    symbol, source, target = found = matrices.nonzero()
+    n_symbols, n_states, _ = matrices.shape
+    return gathered_edges(
+        source, symbol, target, matrices[found], n_states=n_states, n_symbols=n_symbols
+    )
+
+
+def presentation_of(matrices: Floats) -> Presentation:
+    """The presentation of irreducible matrices T[symbol, from, to]."""
+    return Presentation(edges_of(matrices), stationary_distribution(matrices.sum(axis=0)))
+
+
+def time_reversed(model: Presentation) -> Presentation:
+    """T̃(x)[j, i] = π[i] T(x)[i, j] / π[j], which emits each word backwards."""
+    edges = model.edges
+    # A floor keeps the edges of states whose probability underflowed.
+    flow = np.maximum(model.stationary[edges.source] * edges.probability, np.finfo(float).tiny)
+    turned = gathered_edges(
+        edges.target,
+        edges.symbol,
+        edges.source,
+        flow,
+        n_states=model.n_states,
+        n_symbols=model.n_symbols,
+    )
+    return Presentation(turned, model.stationary)
+
+
+def entropy_terms(probabilities: Floats) -> Floats:
+    """−p log₂ p for each entry."""
+    return 0.0 - probabilities * np.log2(np.where(probabilities > 0, probabilities, 1.0))
+
+
+def state_entropy(model: Presentation) -> float:
+    """H[S]: Cμ, if the model is minimal and unifilar."""
+    return max(0.0, float(entropy_terms(model.stationary).sum()))
+
+
+def edge_entropy(model: Presentation) -> float:
+    """H[X, S′ | S]: hμ, if the model is unifilar."""
+    edges = model.edges
+    return float(model.stationary[edges.source] @ entropy_terms(edges.probability))
