@@ -1,0 +1,57 @@
+"""Series of symbols, coded as small integers."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Codes = NDArray[np.unsignedinteger]
+
+_SYMBOLS_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class CodedSeries:
+    """One or more series over one alphabet. No word may span two of them."""
+
+    series: list[Codes]
+    """Indices into the alphabet, in the smallest unsigned type. May view the caller's array."""
+    alphabet: tuple[Any, ...]
+    """The original symbols that occur, sorted."""
+    notes: tuple[str, ...] = ()
+    """Each choice that was made in reading them."""
+
+    @property
+    def n_symbols(self) -> int:
+        """The summed length of the series."""
+        return sum(map(len, self.series))
+
+    def describe(self) -> str:
+        """Say in one line what was read, so that a wrong reading shows."""
+        shown = [_visible(str(symbol)) for symbol in self.alphabet[:_SYMBOLS_SHOWN]]
+        if len(self.alphabet) > _SYMBOLS_SHOWN:
+            shown.append("…")
+        return (
+            f"{counted(self.n_symbols, 'symbol')} in {len(self.series):,} series, "
+            f"alphabet of {len(self.alphabet):,}: {' '.join(shown)}"
+            + (f" ({'; '.join(self.notes)})" if self.notes else "")
+        )
+
+    def as_columns(self) -> dict[str, Any]:
+        """The same facts, named as in results."""
+        return {
+            "symbols": self.n_symbols,
+            "series": len(self.series),
+            "alphabet": [str(symbol) for symbol in self.alphabet],
+            "read_as": "; ".join(self.notes),
+        }
+
+
+def counted(number: int, noun: str) -> str:
+    """`1 line`, or `1,000 lines`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _visible(symbol: str) -> str:
+    return symbol if symbol.isprintable() and symbol.split() == [symbol] else repr(symbol)

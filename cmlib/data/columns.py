@@ -1,0 +1,90 @@
+"""Which columns of a table hold the data, and where its series start."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cmlib.core.errors import InputError, unknown
+from cmlib.data.options import Reading
+from cmlib.data.pieces import GAP, Piece, Stretch, with_gaps
+
+SAMPLE_ROWS = 1000
+
+
+def column_place(name: str, names: Sequence[str]) -> int:
+    """The place of the column with this name, in any letter case, or this number from 1."""
+    for spelled in (str, str.casefold):
+        places = [place for place, other in enumerate(names) if spelled(other) == spelled(name)]
+        if len(places) > 1:
+            numbers = " or ".join(str(place + 1) for place in places)
+            raise InputError(f"several columns are named {name!r}; give its number, {numbers}")
+        if places:
+            return places[0]
+    if not name.isdecimal():
+        raise InputError(unknown("column", name, names))
+    if not 1 <= int(name) <= len(names):
+        raise InputError(f"there is no column {name}: they are numbered from 1 to {len(names)}")
+    return int(name) - 1
+
+
+def chosen_columns(
+    names: Sequence[str], sample: Callable[[int], Sequence[Any]], reading: Reading
+) -> list[int]:
+    """The columns asked for, or else the only one that is not empty, a count or a time."""
+    if reading.column:
+        return [column_place(name, names) for name in reading.column]
+    places = list(range(len(names)))
+    if reading.series_column is not None:
+        places.remove(column_place(reading.series_column, names))
+    if len(places) > 1:
+        filled = {place: [v for v in sample(place) if v is not None] for place in places}
+        places = [place for place in places if filled[place]]
+        if len(places) > 1:
+            places = [place for place in places if not _is_index(filled[place])]
+    if len(places) != 1:
+        listed = ", ".join(map(repr, names[:12])) + (", …" if len(names) > 12 else "")
+        raise InputError(f"choose a column with --column; there are {len(names)}: {listed}")
+    return places
+
+
+def _is_index(values: Sequence[Any]) -> bool:
+    if len(values) < 5:
+        return False
+    if all(isinstance(value, int | float) for value in values):
+        return all(first < second for first, second in pairwise(values))
+    return len(set(map(str, values))) == len(values)  # dates and labels of rows
+
+
+def column_stretches(
+    batches: Iterable[tuple[Sequence[Stretch], NDArray[Any] | None]],
+) -> Iterator[Stretch]:
+    """Each column in turn, from batches of rows: their columns, and each row's series, if named."""
+    later: dict[int, list[Stretch]] = {}
+    previous = None
+    for columns, keys in batches:
+        if keys is not None and len(keys):
+            starts = np.flatnonzero(keys != np.concatenate([previous or keys[:1], keys[:-1]]))
+            previous = [keys[-1]]
+            columns = [_broken(column, starts) for column in columns]
+        yield columns[0]
+        for place, column in enumerate(columns[1:]):
+            later.setdefault(place, [GAP]).append(column)
+    for stretches in later.values():
+        yield from stretches
+
+
+def _broken(column: Stretch, before: NDArray[np.integer]) -> Stretch:
+    if isinstance(column, Piece):
+        return with_gaps(column, before)
+    if column.dtype.kind == "f":
+        return np.insert(column, before, np.nan)
+    return np.insert(column.astype(object), before, np.nan)
+
+
+def columns_note(names: Sequence[str], places: Sequence[int]) -> str:
+    """Say which columns were read."""
+    listed = ", ".join(repr(names[place]) for place in places)
+    return f"column {listed}" if len(places) == 1 else f"columns {listed}"

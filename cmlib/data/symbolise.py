@@ -1,0 +1,61 @@
+"""Turning measurements into symbols."""
+
+import math
+from itertools import permutations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cmlib.core.errors import InputError
+from cmlib.data.coded import Codes
+from cmlib.data.options import Reading
+from cmlib.data.pieces import Piece, blocks
+
+
+def symbolise(values: NDArray[np.float64], reading: Reading) -> tuple[Piece, str]:
+    """The symbols of `values`, in which NaN is a gap, and a note on how they were made."""
+    if reading.ordinal is not None:
+        return _ordinal_patterns(values, reading.ordinal), f"order patterns of {reading.ordinal}"
+    edges = _edges(values, reading)
+    codes = np.empty(len(values), np.min_scalar_type(len(edges) + 1))
+    for block in blocks(len(values)):
+        codes[block] = np.searchsorted(edges, values[block])
+        codes[block][np.isnan(values[block])] = len(edges) + 1
+    shown = ", ".join(f"{edge:.6g}" for edge in edges[:7]) + (", …" if len(edges) > 7 else "")
+    return Piece(codes, [*range(len(edges) + 1), None]), f"values cut at {shown}"
+
+
+def _edges(values: NDArray[np.float64], reading: Reading) -> NDArray[np.float64]:
+    """The upper end of each bin but the last; a value on an edge belongs below it."""
+    if isinstance(reading.threshold, float):
+        return np.array([reading.threshold])
+    known = values[np.isfinite(values)]
+    if not len(known):
+        raise InputError("there are no finite values")
+    if reading.threshold == "mean":
+        return np.array([known.mean()])
+    bins = reading.quantiles or 2
+    edges = np.quantile(known, np.arange(1, bins) / bins, overwrite_input=True)
+    # Ties at the top would leave the last bin empty, and varied data with a single symbol.
+    top = known.max()
+    if edges[-1] == top > known.min():
+        edges[edges == top] = known.max(where=known < top, initial=-np.inf)
+    return np.unique(edges)
+
+
+def _ordinal_patterns(values: NDArray[np.float64], order: int) -> Piece:
+    """The ranks within each window of `order` values; of equal values the earlier ranks lower.
+
+    Bandt and Pompe, "Permutation entropy: a natural complexity measure for time series" (2002).
+    """
+    patterns = math.factorial(order)
+    codes: Codes = np.zeros(max(len(values) - order + 1, 0), np.min_scalar_type(patterns))
+    for block in blocks(len(codes)):
+        window = [values[block.start + lag : block.stop + lag] for lag in range(order)]
+        # The Lehmer code is a permutation's place in lexicographic order.
+        for place, value in enumerate(window):
+            codes[block] *= order - place
+            for later in window[place + 1 :]:
+                codes[block] += later < value
+        codes[block][np.isnan(window).any(axis=0)] = patterns
+    return Piece(codes, [*map("".join, permutations("01234567"[:order])), None])
