@@ -1,7 +1,7 @@
 """From stretches of raw values to coded series: one alphabet, and a break at every gap."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from numbers import Real
 from typing import Any
 
@@ -14,27 +14,18 @@ from cmlib.data.options import HOW_TO_SYMBOLISE, MOST_SYMBOLS, Reading
 from cmlib.data.pieces import Piece, Stretch, blocks, occurring, pieces_of_array
 from cmlib.data.symbolise import symbolise
 
-Interpreter = Callable[[list[Any]], list[Any]]
-"""Gives the symbol, or None, for each of the distinct labels in the data."""
-
 _MOST_FRACTIONS = 8  # spins of ±0.5 are symbols; more levels than this are measurements
 
 
-def assemble(
-    stretches: Iterable[Stretch],
-    reading: Reading,
-    notes: list[str],
-    interpret: Interpreter = list,
-) -> CodedSeries:
+def assemble(stretches: Iterable[Stretch], reading: Reading, notes: list[str]) -> CodedSeries:
     """Symbolise and code the stretches. Their reader may add to `notes` as it goes."""
     if reading.symbolises:
         piece, note = symbolise(_measurements(stretches, reading), reading)
         notes.append(note)
-        pieces, labels = _pooled([piece], reading)
-        symbols = labels
+        pieces, symbols = _pooled([piece], reading)
     else:
         pieces, labels = _pooled(stretches, reading)
-        symbols = _adjusted(interpret(labels), reading)
+        symbols = _adjusted(labels, reading)
     alphabet = sorted(set(symbols) - {None}, key=_order)
     if not alphabet:
         raise InputError("there are no symbols: the data is empty, or all of it is missing")

@@ -43,14 +43,15 @@ def chosen_columns(
         filled = {place: [v for v in sample(place) if v is not None] for place in places}
         places = [place for place in places if filled[place]]
         if len(places) > 1:
-            places = [place for place in places if not _is_index(filled[place])]
+            places = [place for place in places if not is_index(filled[place])]
     if len(places) != 1:
         listed = ", ".join(map(repr, names[:12])) + (", …" if len(names) > 12 else "")
         raise InputError(f"choose a column with --column; there are {len(names)}: {listed}")
     return places
 
 
-def _is_index(values: Sequence[Any]) -> bool:
+def is_index(values: Sequence[Any]) -> bool:
+    """Whether a column counts or names the rows."""
     if len(values) < 5:
         return False
     if all(isinstance(value, int | float) for value in values):

@@ -1,0 +1,51 @@
+"""The FILE argument and the reading options of the commands that take data."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from cmlib.core.validation import validated
+from cmlib.data.files import read_series
+from cmlib.data.options import Format, Reading
+
+_FORMS: dict[str, dict[str, Any]] = {
+    "format": {"type": click.Choice(get_args(Format))},
+    "encoding": {"metavar": "NAME"},
+    "delimiter": {"metavar": "CHARACTER"},
+    "decimal": {"type": click.Choice([".", ","])},
+    "skip": {"metavar": "N"},
+    "column": {"metavar": "NAME", "multiple": True},
+    "series_column": {"metavar": "NAME"},
+    "lines": {"type": click.Choice(["join", "series"])},
+    "empty_lines": {"type": click.Choice(["skip", "break"])},
+    "missing": {"metavar": "VALUE", "multiple": True},
+    "case": {"type": click.Choice(["keep", "fold"])},
+    "alphabet": {"metavar": "CHARACTERS"},
+    "alphabet_file": {"metavar": "FILE"},
+    "threshold": {"metavar": "X"},
+    "quantiles": {"metavar": "N"},
+    "ordinal": {"metavar": "N"},
+    "as_symbols": {"is_flag": True},
+}
+
+
+def reads_series(command: Callable[..., None]) -> Callable[..., None]:
+    """Add FILE and the reading options, and call `command` with `data` and `file` instead."""
+
+    @wraps(command)
+    def with_data(*, file: Path, multiline: bool, **options: Any) -> None:
+        given = {name: options.pop(name) for name in Reading.model_fields}
+        given = {name: value for name, value in given.items() if value is not None}
+        reading = validated(Reading, given | ({"lines": "series"} if multiline else {}))
+        if str(file) == "-" and click.get_text_stream("stdin").isatty():
+            raise click.UsageError("give a FILE, or pipe data in")
+        command(data=read_series(file, reading), file=file, **options)
+
+    click.option("-m", "multiline", is_flag=True, help="Short for --lines series.")(with_data)
+    for name, field in reversed(Reading.model_fields.items()):
+        flag = "--header/--no-header" if name == "header" else f"--{name.replace('_', '-')}"
+        click.option(flag, default=None, help=field.description, **_FORMS.get(name, {}))(with_data)
+    return click.argument("file", type=click.Path(path_type=Path), default="-")(with_data)

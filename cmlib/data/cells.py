@@ -1,0 +1,70 @@
+"""What the text of one cell means: a number as people write it, a missing value, or a word."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from cmlib.core.errors import InputError
+
+MISSING = ("", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "-nan", "NULL", "null", "#N/A", "<NA>")
+_MISSING_NUMBER = {"na", "n/a", "n.a.", "nan", "null", "none", "missing", "\\n", "?", "."}
+_MISSING_NUMBER |= {"-", "--", "–", "—"}
+
+
+def _number_pattern(decimal: str, group: str) -> re.Pattern[str]:
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{group}'’ \u202f]\d{{3}})+)"
+    mark = re.escape(decimal)
+    return re.compile(rf"[+-]?(?:{whole}(?:{mark}\d*)?|{mark}\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+
+
+_NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+_TO_PLAIN = {
+    ".": str.maketrans("", "", ",'’ \u202f"),
+    ",": str.maketrans(",", ".", ".'’ \u202f"),
+}
+
+
+def number(cell: str, decimal: str) -> int | float | None:
+    """The number in a stripped cell, if it holds one. Whole numbers are exact."""
+    cell = cell.replace("−", "-")
+    if not _NUMBER[decimal].fullmatch(cell):
+        return float(cell) if cell.lower() in ("inf", "+inf", "-inf") else None
+    plain = cell.translate(_TO_PLAIN[decimal])
+    return int(plain) if len(plain) < 40 and plain.lstrip("+-").isdecimal() else float(plain)
+
+
+def is_number(cell: str) -> bool:
+    """Whether the cell is a number with either decimal mark."""
+    return number(cell, ".") is not None or number(cell, ",") is not None
+
+
+def is_missing_number(cell: str) -> bool:
+    """Whether the cell means missing where numbers are expected, as a dash does."""
+    return cell in MISSING or cell.lower() in _MISSING_NUMBER
+
+
+def mostly_numbers(cells: Sequence[str]) -> bool:
+    """Whether a word among these cells would be a slip, and not one more symbol."""
+    filled = [cell for cell in cells if not is_missing_number(cell)]
+    numbers = [cell for cell in filled if is_number(cell)]
+    # In a series of -, 0 and +, the dash is a symbol.
+    return bool(numbers) and len(numbers) >= 0.8 * len(filled) and "+" not in filled
+
+
+def decimal_mark(cells: Iterable[str], delimiter: str | None) -> str:
+    """The decimal mark that the cells show. Refuses where 1,234 could be either."""
+    readings = {cell: (number(cell, "."), number(cell, ",")) for cell in set(cells)}
+    points = sorted(cell for cell, (_, comma) in readings.items() if comma is None)
+    commas = sorted(cell for cell, (point, _) in readings.items() if point is None)
+    points, commas = list(filter(is_number, points)), list(filter(is_number, commas))
+    if points and commas:
+        raise InputError(f"decimal marks are mixed, as in {points[0]} and {commas[0]}; use one")
+    if points or commas:
+        return "." if points else ","
+    # What is left reads both ways. Only a point where commas are not the custom is safe.
+    doubtful = sorted(cell for cell, (point, comma) in readings.items() if point != comma)
+    if doubtful and (delimiter == ";" or any("," in cell for cell in doubtful)):
+        raise InputError(
+            f"{doubtful[0]} could be a decimal or a number of thousands; "
+            "name the decimal mark with --decimal, or write the numbers with fewer or more digits"
+        )
+    return "."

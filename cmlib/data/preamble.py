@@ -1,0 +1,106 @@
+"""Telling the titles and the header at the top of a file from the data below them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import zip_longest
+
+from cmlib.data.cells import MISSING, is_missing_number, is_number, mostly_numbers
+
+Row = list[str]
+
+_LONGEST_TITLE = 300
+
+
+def body_start(lines: Sequence[str]) -> int:
+    """A place beyond any titles: past half of the lines that are filled, and past the comments."""
+    filled = [place for place, line in enumerate(lines) if line.strip(" \t,;")]
+    filled = [place for place in filled if not lines[place].startswith("#")] or filled or [0]
+    long = [place for place in filled if len(lines[place]) > 10 * _LONGEST_TITLE]
+    return long[0] if long else filled[len(filled) // 2]
+
+
+def _foreign_test(cells: Sequence[str], body: Sequence[str]) -> Callable[[str], bool]:
+    """A test for what cannot be a value, from all of a column's cells and its later ones."""
+    counts = Counter(cells)
+    body = [cell for cell in body if cell not in MISSING]
+    numeric = mostly_numbers(body)
+    # Good and Turing: a new value is as likely as the share of values that were seen once.
+    closed = len(body) >= 5 and sum(counts[cell] == 1 for cell in body) <= len(body) / 20
+    longest = max(map(len, body), default=_LONGEST_TITLE)
+
+    def foreign(cell: str) -> bool:
+        if numeric and not is_number(cell):
+            return not is_missing_number(cell)
+        if cell in MISSING or counts[cell] > 1:
+            return False
+        if numeric:
+            return closed and cell == "0" and cells[0] == "0"  # what pandas calls a nameless column
+        return closed or len(cell) > longest + 2
+
+    return foreign
+
+
+def table_start(rows: Sequence[Row], body: int, width: int) -> int:
+    """The place of a table's first row of data."""
+    columns = list(zip_longest(*rows, fillvalue=""))[:width]
+    tests = [_foreign_test(column, column[body:]) for column in columns]
+    fewest = min(len(row) for row in rows[body:] if any(row))
+    numbered = [str(place) for place in range(width)]
+    for place, row in enumerate(rows[:body]):
+        if place == 0 and width > 1 and row in (["", *numbered[:-1]], width > 2 and numbered):
+            continue
+        fits = any(row) and fewest <= len(row) <= width and not row[0].startswith("# ")
+        if fits and not any(test(cell) for test, cell in zip(tests, row, strict=False)):
+            return place
+    return body
+
+
+def named_row(rows: Sequence[Row], names: Iterable[str]) -> int | None:
+    """The place of the first row that holds most of the names, if any does."""
+    wanted = {name.casefold() for name in names if not name.isdecimal()}
+    found = [len(wanted.intersection(map(str.casefold, as_names(row)))) for row in rows]
+    return found.index(max(found)) if any(found) else None
+
+
+def header_row(preamble: Sequence[Row], width: int) -> int | None:
+    """The place of the last of the fullest rows that could name the columns."""
+    fitting = {
+        place: sum(bool(name) and not is_number(name) for name in names)
+        for place, names in enumerate(map(as_names, preamble))
+        if any(names) and width - 1 <= len(names) and not any(names[width:])
+    }
+    return max(reversed(fitting), key=fitting.__getitem__, default=None)
+
+
+def as_names(row: Row) -> Row:
+    """A header's names, without the comment sign that NumPy puts before them."""
+    if not row or not row[0].startswith("#"):
+        return row
+    return [row[0].lstrip("# "), *row[1:]]
+
+
+def tokens_start(rows: Sequence[Row], body: int) -> int:
+    """The place of the first line on which most tokens are values."""
+    foreign = _foreign_test(
+        [cell for row in rows for cell in row], [cell for row in rows[body:] for cell in row]
+    )
+    for place, row in enumerate(rows[:body]):
+        filled = list(filter(None, row))
+        if 2 * sum(map(foreign, filled)) < len(filled) and row[0] != "#":
+            return place
+    return body
+
+
+def characters_start(lines: Sequence[str], body: int) -> int:
+    """The place of the first line that is made of the data's own characters."""
+    known = set("".join(lines[body:]).upper())
+    if known & set("ACGT"):
+        known.add("N")
+    typical = len(lines[body].strip())
+    for place, line in enumerate(line.strip().upper() for line in lines[:body]):
+        foreign = sum(character not in known for character in line)
+        if len(line) > _LONGEST_TITLE or (line and not foreign):
+            return place
+        if len(line) == typical and (3 * foreign < len(line) or len(set(line)) <= len(known)):
+            return place
+    return body
