@@ -1,0 +1,154 @@
+"""hμ = lim h(L) and E = Σ L [h(L) − h(L + 1)], with their errors.
+
+Crutchfield and Feldman, "Regularities unseen, randomness observed" (2003).
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cmlib.estimation.gains import Reals, measure_gains, sampling_errors
+from cmlib.estimation.settings import LONGEST_WORD
+from cmlib.estimation.tail import believed_gains, octaves_of, remaining_tail
+from cmlib.information.blocks import block_entropies
+from cmlib.information.contexts import grow_tree
+from cmlib.information.cycles import Codes, cycle_block_entropies, shared_cycle
+from cmlib.information.entropy import corrected_entropy
+from cmlib.information.symbols import Joined
+
+PERIODIC = "periodic"
+LEAST_COUNT = 16
+"""A rarer context is not split."""
+_MOST_LEAVES, _MOST_CELLS = 2**17, 2**22
+_ENOUGH_SYMBOLS = 256
+_ENOUGH_TURNS = 4
+_ENOUGH_CHANGES = 64
+_RATE_TOLERANCE, _EXCESS_TOLERANCE = 0.01, 0.03
+"""The largest biases of a converged estimate. Its standard errors may be three times these."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The part of an Estimate that needs no causal states."""
+
+    entropy_rate: float
+    entropy_rate_error: float
+    excess_entropy: float
+    excess_entropy_error: float
+    method: str
+    converged: bool
+    block_entropies: Reals
+    word_length: int
+
+
+def find_limits(
+    data: Joined, *, least_count: int = LEAST_COUNT, known_rate: float | None = None
+) -> Limits:
+    """Read hμ and E from as far back as the data shows any dependence.
+
+    `known_rate` is the information a symbol of this very sample, where theory gives it. It then
+    measures what the contexts have missed, which would otherwise be extrapolated.
+    """
+    if known_rate is None and (periodic := _periodic_limits(data)):
+        return periodic
+    size, kinds = len(data.codes), data.alphabet_size
+    least_count = max(least_count, size // _MOST_LEAVES, size * min(kinds, 64) // _MOST_CELLS)
+    tree = grow_tree(data, max_depth=LONGEST_WORD - 1, least_count=least_count)
+    totals = data.word_totals(LONGEST_WORD)
+    gains = measure_gains(tree, kinds, totals)
+    octaves = octaves_of(gains, least_count)
+    believed = believed_gains(gains, octaves)
+
+    symbol_counts = tree.morphs[tree.morph_ends[1] :, 1]
+    symbol_entropy = min(corrected_entropy(symbol_counts), math.log2(kinds))
+    lengths, kept = gains.length[believed], gains.gain[believed]
+    word_length = int(lengths.max(initial=0)) + 1
+    rate = min(max(symbol_entropy - kept.sum(), 0.0), symbol_entropy)
+    excess = (lengths * kept).sum()
+    rate_error, excess_error = sampling_errors(tree, kinds, totals, gains.node[believed])
+
+    tail = remaining_tail(gains, octaves, believed, rate, size)
+    # No correction makes up for words never seen. They cost about a bit each.
+    lone = gains.lone[believed]
+    rate_bias = tail.gain + lone.sum() + (np.count_nonzero(symbol_counts == 1) + 1) / size
+    excess_bias = tail.gain * tail.length + (lone * lengths).sum()
+    if known_rate is not None:
+        missed = rate - known_rate
+        noise = math.sqrt(len(data.bounds) * tail.length + len(kept)) / size
+        excess += missed * tail.length
+        excess_bias = math.hypot(0.5 * missed, noise) * tail.length
+        rate, rate_bias = known_rate, 0.0
+
+    # The curve goes on for as long as most of the data lies in contexts that were tested.
+    tested = np.count_nonzero(np.bincount(gains.length, gains.count) > size / 2)
+    drops = np.bincount(lengths, kept, minlength=tested + 1)
+    slopes = np.minimum.accumulate(np.maximum(symbol_entropy - drops.cumsum(), 0))
+    return Limits(
+        entropy_rate=float(rate),
+        entropy_rate_error=math.hypot(rate_error, rate_bias),
+        excess_entropy=max(float(excess), 0.0),
+        excess_entropy_error=math.hypot(excess_error, excess_bias),
+        method="context tree",
+        converged=bool(
+            size >= _ENOUGH_SYMBOLS
+            and max(rate_bias, rate_error / 3) <= _RATE_TOLERANCE
+            and max(excess_bias, excess_error / 3) <= _EXCESS_TOLERANCE
+        ),
+        block_entropies=np.concatenate(([0], slopes.cumsum())),
+        word_length=word_length,
+    )
+
+
+def cycle_limits(cycle: Codes) -> Limits:
+    """hμ = 0 and E = log2 of the period, for a primitive cycle that repeats for ever."""
+    excess = math.log2(len(cycle))
+    curve = cycle_block_entropies(cycle, min(LONGEST_WORD, 2**25 // len(cycle)))
+    if math.isclose(curve[-1], excess):
+        curve = np.append(curve[:-1], [excess, excess])
+    return Limits(0.0, 0.0, excess, 0.0, PERIODIC, True, curve, len(curve) - 1)
+
+
+def _periodic_limits(data: Joined) -> Limits | None:
+    cycle = shared_cycle(data)
+    if cycle is None:
+        return None
+    size = len(data.codes)
+    often = data.lengths.max() >= _ENOUGH_TURNS * len(cycle)
+    if often and size >= _ENOUGH_SYMBOLS:
+        return cycle_limits(cycle)
+    # Two or three rare events are always about evenly spaced.
+    if not often and np.count_nonzero(cycle[1:] != cycle[:-1]) < _ENOUGH_CHANGES:
+        return None
+    # The very next symbol might break the pattern.
+    return replace(
+        cycle_limits(cycle),
+        entropy_rate_error=math.log2(size) / size,
+        excess_entropy_error=min(1.0, len(cycle) * math.log2(size) / size),
+        converged=False,
+    )
+
+
+def at_word_length(limits: Limits, data: Joined, length: int) -> Limits:
+    """h(L) and H(L) − L h(L) at the given length. Their distance from `limits` is their bias."""
+    curve = block_entropies(data, length, corrected=limits.method != PERIODIC)
+    if limits.method == PERIODIC:
+        exact = limits.block_entropies
+        if length < len(exact) or exact[-1] == limits.excess_entropy:
+            curve = exact[np.minimum(np.arange(length + 1), len(exact) - 1)]
+    curve = np.minimum(curve, np.arange(length + 1) * math.log2(data.alphabet_size))
+    rate = min(max(curve[-1] - curve[-2], 0.0), curve[-1] / length)
+    excess = max(curve[-1] - length * rate, 0.0)
+    rate_bias, excess_bias = abs(rate - limits.entropy_rate), abs(excess - limits.excess_entropy)
+    return Limits(
+        entropy_rate=float(rate),
+        entropy_rate_error=math.hypot(limits.entropy_rate_error, rate_bias),
+        excess_entropy=float(excess),
+        excess_entropy_error=math.hypot(limits.excess_entropy_error, excess_bias),
+        method="fixed word length",
+        converged=bool(
+            limits.converged and rate_bias <= _RATE_TOLERANCE and excess_bias <= _EXCESS_TOLERANCE
+        ),
+        block_entropies=curve,
+        word_length=length,
+    )

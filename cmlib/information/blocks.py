@@ -1,0 +1,137 @@
+"""Block entropies: H(L) = −Σ p(w) log2 p(w) over the words w of length L.
+
+Crutchfield and Feldman, "Regularities unseen, randomness observed" (2003).
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cmlib.core.compiled import inner, kernel
+from cmlib.core.errors import InputError
+from cmlib.information.contexts import CHILDREN, DEPTH, FIRST_CHILD, Table, grow_tree
+from cmlib.information.entropy import corrected_term, plug_in_term
+from cmlib.information.symbols import Joined, Series, join
+
+_DENSE_CELLS = 2**26
+_DENSE_CELLS_PER_SYMBOL = 16
+
+Reals = NDArray[np.float64]
+
+
+def plug_in_block_entropies(series: Series, alphabet_size: int, max_length: int) -> Reals:
+    """H(0), …, H(max_length) of the observed frequencies, each from all words of its length."""
+    return block_entropies(join(series, alphabet_size), max_length, corrected=False)
+
+
+def block_entropies(data: Joined, max_length: int, *, corrected: bool) -> Reals:
+    """H(0), …, H(max_length), with or without Grassberger's correction."""
+    longest = data.lengths.max()
+    if not 0 <= max_length <= longest:
+        raise InputError(
+            f"the word length must lie between 0 and the longest series' {longest:,} symbols, "
+            f"not {max_length}"
+        )
+    entropies = np.zeros(max_length + 1)
+    if max_length == 0 or data.alphabet_size == 1:
+        return entropies
+    terms = np.zeros(max_length + 1)
+    cells = data.alphabet_size ** min(max_length, 64)
+    if cells <= min(_DENSE_CELLS, _DENSE_CELLS_PER_SYMBOL * len(data.codes)):
+        counts = count_words(data, max_length)
+        _fold(counts, data.codes, data.bounds, data.alphabet_size, corrected, terms)
+    else:
+        tree = grow_tree(data, max_depth=max_length - 1, least_count=2)
+        _sum_morphs(tree.nodes, tree.morphs, tree.morph_ends, corrected, terms)
+    _entropies(terms, data.word_totals(max_length), corrected, entropies)
+    return entropies
+
+
+def count_words(data: Joined, length: int) -> NDArray[np.uint32]:
+    """How often each word occurs, indexed as a number whose first digit is its oldest symbol."""
+    counts = np.zeros(data.alphabet_size**length, np.uint32)
+    _count(data.codes, data.bounds, data.alphabet_size, length, counts)
+    return counts
+
+
+@kernel
+def _count(
+    codes: NDArray[np.unsignedinteger],
+    bounds: NDArray[np.int64],
+    base: int,
+    length: int,
+    counts: NDArray[np.uint32],
+) -> None:
+    for series in range(len(bounds) - 1):
+        start, stop = bounds[series], bounds[series + 1]
+        if stop - start < length:
+            continue
+        word = 0
+        for index in range(start, start + length):
+            word = word * base + np.int64(codes[index])
+        counts[word] += 1
+        for index in range(start + length, stop):
+            newest, dropped = codes[np.uint64(index)], codes[np.uint64(index - length)]
+            word = word * base + (np.int64(newest) - np.int64(dropped) * len(counts))
+            counts[np.uint64(word)] += 1
+
+
+@inner
+def _term(count: int, corrected: bool) -> float:
+    """A count's term, less a multiple of the count that makes words seen once add nothing."""
+    if corrected:
+        return corrected_term(count) - count * corrected_term(np.int64(1))
+    return plug_in_term(count)
+
+
+@kernel
+def _fold(
+    counts: NDArray[np.uint32],
+    codes: NDArray[np.unsignedinteger],
+    bounds: NDArray[np.int64],
+    base: int,
+    corrected: bool,
+    terms: Reals,
+) -> None:
+    """Sum the terms at each length, then drop the oldest symbol. Overwrites the counts."""
+    cells = len(counts)
+    for length in range(len(terms) - 1, 0, -1):
+        total = 0.0
+        for cell in range(cells):
+            total += _term(np.int64(counts[cell]), corrected)
+        terms[length] = total
+        cells //= base
+        shorter = counts[:cells]
+        for oldest in range(1, base):
+            part = counts[oldest * cells : (oldest + 1) * cells]
+            for cell in range(cells):
+                shorter[cell] += part[cell]
+        # Each series' first word is the end of no longer one.
+        for series in range(len(bounds) - 1):
+            if bounds[series + 1] - bounds[series] >= length - 1:
+                word = 0
+                for index in range(bounds[series], bounds[series] + length - 1):
+                    word = word * base + np.int64(codes[index])
+                counts[word] += 1
+
+
+@kernel
+def _sum_morphs(
+    nodes: Table, morphs: Table, ends: NDArray[np.int64], corrected: bool, terms: Reals
+) -> None:
+    """Sum the terms at each length: a context and its next symbol are a word."""
+    shortest = np.zeros(len(nodes), np.int32)
+    for node in range(len(nodes)):
+        for child in range(nodes[node, CHILDREN]):
+            shortest[nodes[node, FIRST_CHILD] + child] = nodes[node, DEPTH] + 1
+        total = 0.0
+        for row in range(ends[node + 1], ends[node]):
+            total += _term(np.int64(morphs[row, 1]), corrected)
+        for depth in range(shortest[node], nodes[node, DEPTH] + 1):
+            terms[depth + 1] += total
+
+
+@kernel
+def _entropies(terms: Reals, totals: NDArray[np.int64], corrected: bool, entropies: Reals) -> None:
+    for length in range(1, len(terms)):
+        total = totals[length - 1]
+        entropies[length] = max(0.0, (_term(total, corrected) - terms[length]) / total)

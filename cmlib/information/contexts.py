@@ -1,0 +1,252 @@
+"""The tree of a sequence's contexts, grown as deep as each is frequent.
+
+A context is the symbols before a position, read backwards. Each position becomes one 64-bit key,
+
+    context | how much of it lies inside the series | the symbol at the position | the position,
+
+so that sorting makes every context a range of keys. Ranges that are still frequent when the key's
+symbols run out take the next, older symbols and are sorted again. That costs eight bytes a symbol
+whatever the depth and the alphabet.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numba.cpython.unsafe.numbers import leading_zeros
+from numpy.typing import NDArray
+
+from cmlib.core.compiled import inner, kernel
+from cmlib.core.errors import InputError
+from cmlib.information.symbols import Joined
+
+START, STOP, DEPTH, FIRST_CHILD, CHILDREN = range(5)
+_OPEN = -1
+"""In FIRST_CHILD: the node is frequent, and has not been split yet."""
+_PADDING = 64
+
+Keys = NDArray[np.uint64]
+Table = NDArray[np.int32]
+
+
+class Layout(NamedTuple):
+    """The sizes of a key's fields."""
+
+    position_bits: int
+    symbol_bits: int
+    room_bits: int
+    width: int
+    """The symbols of context in one key."""
+
+
+@dataclass(frozen=True)
+class ContextTree:
+    """Node 0 is the empty context, and a node's children follow it, side by side.
+
+    A node stands for a chain of contexts that do not branch, the longest of which has DEPTH
+    symbols. A child as deep as its parent holds the positions whose series goes back no further.
+    """
+
+    keys: Keys
+    layout: Layout
+    nodes: Table
+    """A row for each node: START and STOP in `keys`, DEPTH, FIRST_CHILD and CHILDREN."""
+    morphs: Table
+    """Rows of (next symbol, count). Node i has rows morph_ends[i + 1] to morph_ends[i]."""
+    morph_ends: NDArray[np.int64]
+
+
+def grow_tree(data: Joined, *, max_depth: int, least_count: int) -> ContextTree:
+    """Split each context seen `least_count` times, unless its children would average a quarter."""
+    size = len(data.codes)
+    layout = _layout(size, data.alphabet_size)
+    packed = np.zeros(size * layout.symbol_bits // 64 + 3, np.uint64)
+    _pack(data.codes, layout.symbol_bits, packed)
+    ends = np.zeros(size // 64 + 3, np.uint64)
+    _mark_ends(data.bounds, ends)
+
+    keys = np.arange(size, dtype=np.uint64)
+    nodes = np.empty((4 * min(size // least_count, 2**20) + 2, 5), np.int32)
+    nodes[0] = 0, size, 0, _OPEN, 0
+    used, depth = 1, 0
+    while len(ranges := nodes[:used][nodes[:used, FIRST_CHILD] == _OPEN]):
+        # Even a tree of no depth needs its keys, for the symbols in them.
+        stage = layout._replace(width=min(layout.width, max_depth - depth))
+        _fill_keys(keys, ranges, packed, ends, depth, stage)
+        for start, stop in ranges[:, :2].tolist():
+            keys[start:stop].sort()
+        finished = False
+        while not finished:
+            used, finished = _split(keys, nodes, used, depth, stage, least_count)
+            if not finished:
+                nodes = np.concatenate((nodes, np.empty_like(nodes)))
+        depth += stage.width
+        if depth == max_depth:
+            break
+    nodes = nodes[:used]
+
+    most_rows = np.minimum(nodes[:, STOP] - nodes[:, START], data.alphabet_size).sum()
+    morphs = np.empty((most_rows, 2), np.int32)
+    morph_ends = np.zeros(used + 1, np.int64)
+    _count_morphs(keys, nodes, layout, morphs, morph_ends, np.zeros(data.alphabet_size, np.int32))
+    return ContextTree(keys, layout, nodes, morphs[: morph_ends[0]], morph_ends)
+
+
+def _layout(size: int, alphabet_size: int) -> Layout:
+    position_bits = (size - 1).bit_length()
+    symbol_bits = max(1, (alphabet_size - 1).bit_length())
+    spare = 64 - position_bits - symbol_bits
+    width = max(n for n in range(60) if n == 0 or n * symbol_bits + n.bit_length() <= spare)
+    if width == 0:
+        limit = 2 ** ((63 - position_bits) // 2)
+        raise InputError(
+            f"{size:,} symbols may be of at most {limit:,} kinds, not {alphabet_size:,}"
+        )
+    return Layout(position_bits, symbol_bits, width.bit_length(), width)
+
+
+@inner
+def position_of(key: np.uint64, layout: Layout) -> int:
+    """Where in the data a key comes from."""
+    return int(np.int64(key) & ((1 << layout.position_bits) - 1))
+
+
+@inner
+def symbol_of(key: np.uint64, layout: Layout) -> int:
+    """The symbol that followed a key's context."""
+    return int((np.int64(key) >> layout.position_bits) & ((1 << layout.symbol_bits) - 1))
+
+
+@inner
+def _room_of(key: np.uint64, layout: Layout) -> int:
+    shift = layout.position_bits + layout.symbol_bits
+    return int((np.int64(key) >> shift) & ((1 << layout.room_bits) - 1))
+
+
+@kernel
+def _pack(codes: NDArray[np.unsignedinteger], bits: int, packed: Keys) -> None:
+    word, filled, index = np.uint64(0), 0, _PADDING // 64
+    for code in codes:
+        word |= np.uint64(code) << np.uint64(filled)
+        filled += bits
+        if filled >= 64:
+            packed[index] = word
+            index += 1
+            filled -= 64
+            word = np.uint64(code) >> np.uint64(bits - filled)
+    packed[index] = word
+
+
+@kernel
+def _mark_ends(bounds: NDArray[np.int64], ends: Keys) -> None:
+    for bound in bounds:
+        bit = bound - 1 + _PADDING
+        ends[bit >> 6] |= np.uint64(1) << np.uint64(bit & 63)
+
+
+@inner
+def _bits_before(words: Keys, stop: int) -> np.uint64:
+    """The 64 bits that end just before bit `stop`, the latest on top."""
+    index, shift = np.uint64(stop >> 6), np.uint64(stop & 63)
+    later = words[index + np.uint64(1)] << np.uint64(1)
+    return (words[index] >> shift) | (later << (np.uint64(63) - shift))
+
+
+@kernel
+def _fill_keys(
+    keys: Keys, ranges: Table, packed: Keys, ends: Keys, depth: int, layout: Layout
+) -> None:
+    """Give each key in the ranges the part of its context that starts `depth` symbols back."""
+    bits = layout.symbol_bits
+    for row in range(len(ranges)):
+        for index in range(np.uint64(ranges[row, START]), np.uint64(ranges[row, STOP])):
+            position = position_of(keys[index], layout)
+            room = min(np.int64(leading_zeros(_bits_before(ends, position - depth))), layout.width)
+            context = _bits_before(packed, (position - depth) * bits)
+            context &= ~(~np.uint64(0) >> np.uint64(room * bits))
+            symbol = _bits_before(packed, (position + 1) * bits) >> np.uint64(64 - bits)
+            tail = ((room << bits | np.int64(symbol)) << layout.position_bits) | position
+            keys[index] = context | np.uint64(tail)
+
+
+@inner
+def _end_of_run(keys: Keys, start: int, stop: int, shift: int) -> int:
+    """The first key from `start` on that differs from keys[start] above its lowest `shift` bits."""
+    ceiling = keys[start] | ((np.uint64(1) << np.uint64(shift)) - np.uint64(1))
+    if keys[stop - 1] <= ceiling:
+        return stop
+    span = stop - start
+    while span > 1:
+        half = span >> 1
+        start += half * (keys[np.uint64(start + half)] <= ceiling)
+        span -= half
+    return start + 1
+
+
+@kernel
+def _split(
+    keys: Keys, nodes: Table, used: int, depth: int, layout: Layout, least_count: int
+) -> tuple[int, bool]:
+    """Split open nodes as far as the keys reach. Return the rows used, and whether they sufficed."""
+    bits = layout.symbol_bits
+    node = -1
+    while node + 1 < used:
+        node += 1
+        if nodes[node, FIRST_CHILD] != _OPEN:
+            continue
+        start, stop = np.int64(nodes[node, START]), np.int64(nodes[node, STOP])
+        agreeing = np.int64(leading_zeros(keys[start] ^ keys[stop - 1])) // bits
+        shared = min(agreeing, _room_of(keys[start], layout))
+        nodes[node, DEPTH] = depth + shared
+        if shared == layout.width:
+            continue
+        count, child = stop - start, used
+        while start < stop and _room_of(keys[stop - 1], layout) > shared:
+            if child == len(nodes):
+                return used, False
+            cut_short = _room_of(keys[start], layout) == shared
+            shift = layout.position_bits + bits if cut_short else 64 - (shared + 1) * bits
+            end = _end_of_run(keys, start, stop, shift)
+            nodes[child, START], nodes[child, STOP] = start, end
+            nodes[child, DEPTH] = depth + shared + (0 if cut_short else 1)
+            nodes[child, FIRST_CHILD] = _OPEN if end - start >= least_count and not cut_short else 0
+            nodes[child, CHILDREN] = 0
+            start = end
+            child += 1
+        nodes[node, FIRST_CHILD] = used
+        if node == 0 or 4 * count >= least_count * (child - used):
+            nodes[node, CHILDREN] = child - used
+            used = child
+    return used, True
+
+
+@kernel
+def _count_morphs(
+    keys: Keys,
+    nodes: Table,
+    layout: Layout,
+    morphs: Table,
+    ends: NDArray[np.int64],
+    tally: NDArray[np.int32],
+) -> None:
+    """Count the next symbols of each leaf, and add them up towards the root."""
+    used = 0
+    for node in range(len(nodes) - 1, -1, -1):
+        first, children = nodes[node, FIRST_CHILD], nodes[node, CHILDREN]
+        if children == 0:
+            for index in range(np.uint64(nodes[node, START]), np.uint64(nodes[node, STOP])):
+                symbol = np.uint64(symbol_of(keys[index], layout))
+                if tally[symbol] == 0:
+                    morphs[used, 0] = symbol
+                    used += 1
+                tally[symbol] += 1
+        else:
+            for row in range(ends[first + children], ends[first]):
+                if tally[morphs[row, 0]] == 0:
+                    morphs[used, 0] = morphs[row, 0]
+                    used += 1
+                tally[morphs[row, 0]] += morphs[row, 1]
+        for row in range(ends[node + 1], used):
+            morphs[row, 1] = tally[morphs[row, 0]]
+            tally[morphs[row, 0]] = 0
+        ends[node] = used

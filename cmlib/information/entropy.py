@@ -1,0 +1,53 @@
+"""Shannon entropy in bits, of a distribution or, with its bias corrected, of counts."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cmlib.core.compiled import inner, kernel
+
+_TABULATED = 512
+_COUNTS = np.arange(_TABULATED)
+_PLUG_IN = _COUNTS * np.log2(np.maximum(_COUNTS, 1))
+# G(1) = −γ − ln 2, G(2m + 2) = G(2m) + 2/(2m + 1) and G(2m + 1) = G(2m).
+_STEPS = np.where((_COUNTS % 2 == 0) & (_COUNTS > 0), 2 / np.maximum(_COUNTS - 1, 1), 0)
+_CORRECTED = _COUNTS * (np.cumsum(_STEPS) - np.euler_gamma - math.log(2)) / math.log(2)
+
+
+def entropy(weights: ArrayLike, axis: int | None = None) -> Any:
+    """H = −Σ p log2 p, with p proportional to `weights`. Weights that are all zero give 0."""
+    values = np.asarray(weights, dtype=np.float64)
+    total = values.sum(axis=axis, keepdims=True)
+    shares = values / np.where(total > 0, total, 1)
+    return 0.0 - (shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=axis)
+
+
+@inner
+def plug_in_term(count: int) -> float:
+    """n log2 n. Counts that sum to N have the entropy (term(N) − Σ term(n)) / N."""
+    return _PLUG_IN[count] if count < _TABULATED else count * math.log2(count)
+
+
+@inner
+def corrected_term(count: int) -> float:
+    """n G(n) / ln 2, which in place of n log2 n leaves a bias only from outcomes seen about once.
+
+    Grassberger, "Entropy estimates from insufficient samplings" (2003).
+    """
+    return _CORRECTED[count] if count < _TABULATED else count * math.log2(count - count % 2)
+
+
+def corrected_entropy(counts: ArrayLike) -> float:
+    """H = G(N) − Σ (n/N) G(n), in bits: Grassberger's estimate from counts that sum to N."""
+    return _corrected_entropy(np.asarray(counts, dtype=np.int64).flatten())
+
+
+@kernel
+def _corrected_entropy(counts: NDArray[np.int64]) -> float:
+    total, terms = 0, 0.0
+    for count in counts:
+        total += count
+        terms += corrected_term(count)
+    return (corrected_term(total) - terms) / max(total, 1)

@@ -1,0 +1,50 @@
+"""Several series of symbols, laid end to end in one array."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cmlib.core.errors import InputError
+
+MOST_SYMBOLS = 2**31 - 1
+
+Series = Sequence[NDArray[Any]] | NDArray[Any]
+"""Arrays of codes from 0 to alphabet_size − 1, or one 2D array with a row for each series."""
+
+
+@dataclass(frozen=True)
+class Joined:
+    """Series number i is codes[bounds[i]:bounds[i + 1]]. No word crosses a bound."""
+
+    codes: NDArray[np.unsignedinteger]
+    bounds: NDArray[np.int64]
+    alphabet_size: int
+
+    @property
+    def lengths(self) -> NDArray[np.int64]:
+        return self.bounds[1:] - self.bounds[:-1]
+
+    def word_totals(self, max_length: int) -> NDArray[np.int64]:
+        """How many words of each length 1, 2, …, max_length the series hold."""
+        series_of_length = np.bincount(np.minimum(self.lengths, max_length), minlength=max_length)
+        at_least = np.cumsum(series_of_length[::-1])[::-1]
+        return len(self.codes) + at_least[0] - np.cumsum(at_least[:max_length])
+
+
+def join(series: Series, alphabet_size: int) -> Joined:
+    """Check the series and lay them end to end, with no copy where there is only one."""
+    if isinstance(series, np.ndarray):
+        lengths = np.full(len(series), series.shape[1])
+        codes = series.ravel()
+    else:
+        lengths = np.fromiter(map(len, series), dtype=np.int64, count=len(series))
+        codes = series[0] if len(series) == 1 else np.concatenate(series or [np.empty(0)])
+    if not 0 < len(codes) <= MOST_SYMBOLS:
+        raise InputError(f"expected from 1 to {MOST_SYMBOLS:,} symbols, not {len(codes):,}")
+    if codes.max() >= alphabet_size or (codes.dtype.kind != "u" and codes.min() < 0):
+        raise InputError(f"codes must lie between 0 and {alphabet_size - 1}")
+    codes = np.ascontiguousarray(codes, dtype=np.min_scalar_type(alphabet_size - 1))
+    return Joined(codes, np.concatenate(([0], np.cumsum(lengths[lengths > 0]))), alphabet_size)
