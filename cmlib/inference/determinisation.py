@@ -1,0 +1,161 @@
+"""From a parse tree to states, such that a state and a symbol fix the next state."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from cmlib.core.compiled import inner, kernel
+from cmlib.inference.comparison import compare
+from cmlib.inference.splitting import Classes
+from cmlib.inference.tree import Indices, ParseTree, Weights
+
+
+@dataclass(frozen=True)
+class Automaton:
+    """States of histories, transient ones included. State 0 holds the empty history."""
+
+    targets: Indices
+    """[state, symbol]. After a symbol that it never saw, a state does what its suffix would."""
+    founders: Indices
+    """The node of each state's first, and so shortest, history."""
+    states: Indices
+    """The state of each node up to the history length, and −1 beyond."""
+
+
+def determinise(
+    tree: ParseTree,
+    classes: Classes,
+    *,
+    depth: int,
+    lookahead: int,
+    markov: bool,
+    significance: float,
+    kolmogorov: bool,
+    most_states: int,
+) -> Automaton | None:
+    """Give a history its own state unless all its continuations agree with an earlier state's.
+
+    Continuations have up to `lookahead` symbols. Two disagree if they are in different classes and
+    a test tells them apart. When a continued history outgrows `depth`, `markov` says what to do:
+    forget its first symbol, which is right for a Markov chain of that order, or count the rest as
+    unknown. Only the second closes the loop of the Even process, which the first would give a state
+    for every run of ones that fits. The result is None if there are too many states.
+    """
+    size, alphabet_size = tree.counts.shape
+    room = min(size, most_states)
+    targets = np.full((room, alphabet_size), -1, np.int32)
+    founders = np.zeros(room, np.int32)
+    states = np.full(size, -1, np.int32)
+    n_states = _determinise(
+        tree.counts, tree.children, tree.parents, tree.symbols, tree.suffixes, tree.lengths,
+        tree.order, classes.labels, classes.needed_from, depth, lookahead, markov, significance,
+        kolmogorov, np.empty((size, 3), np.int32), targets, founders, states,
+    )  # fmt: skip
+    return Automaton(targets[:n_states], founders[:n_states], states) if n_states else None
+
+
+@kernel
+def _determinise(
+    counts: Weights,
+    children: Indices,
+    parents: Indices,
+    symbols: Indices,
+    suffixes: Indices,
+    lengths: Indices,
+    order: Indices,
+    labels: Indices,
+    needed_from: Indices,
+    depth: int,
+    lookahead: int,
+    markov: bool,
+    significance: float,
+    kolmogorov: bool,
+    pairs: Indices,
+    targets: Indices,
+    founders: Indices,
+    states: Indices,
+) -> int:
+    states[0], n_states = 0, 1
+    for rank in range(1, len(order)):
+        node = order[rank]
+        if lengths[node] > depth:
+            break
+        source, symbol = states[parents[node]], symbols[node]
+        if targets[source, symbol] < 0:
+            # The founder's continuation decides, where there is one: it has the most data.
+            probe = children[founders[source], symbol] or node
+            best, best_support = np.int64(states[suffixes[probe]]), -math.inf
+            if needed_from[probe] <= depth:
+                best = n_states
+                for state in range(n_states):
+                    pairs[0, 0], pairs[0, 1], pairs[0, 2] = probe, founders[state], lookahead
+                    support = _agreement(
+                        counts, children, suffixes, lengths, labels, needed_from, depth, markov,
+                        significance, kolmogorov, pairs,
+                    )  # fmt: skip
+                    if support > best_support:
+                        best, best_support = state, support
+            if best == len(founders):
+                return 0
+            if best == n_states:
+                founders[best] = probe
+                n_states += 1
+            targets[source, symbol] = best
+        states[node] = targets[source, symbol]
+    for state in range(n_states):
+        shorter = states[suffixes[founders[state]]]
+        for symbol in range(targets.shape[1]):
+            if targets[state, symbol] < 0:
+                targets[state, symbol] = max(targets[shorter, symbol], 0)
+    return n_states
+
+
+@inner
+def _agreement(
+    counts: Weights,
+    children: Indices,
+    suffixes: Indices,
+    lengths: Indices,
+    labels: Indices,
+    needed_from: Indices,
+    depth: int,
+    markov: bool,
+    significance: float,
+    kolmogorov: bool,
+    pairs: Indices,
+) -> float:
+    """The support for two subtrees being alike, or −∞ if they are not.
+
+    `pairs` is a queue of (node, other node, symbols still to look ahead), with the roots first.
+    """
+    support = root_total = 0.0
+    done, found = 0, 1
+    while done < found:
+        node, other, ahead = pairs[done, 0], pairs[done, 1], pairs[done, 2]
+        done += 1
+        while markov and node and needed_from[node] > depth:
+            node = suffixes[node]
+        while markov and other and needed_from[other] > depth:
+            other = suffixes[other]
+        if node == other:
+            continue
+        total = 0.0
+        for symbol in range(counts.shape[1]):
+            total += counts[node, symbol]
+        root_total = max(root_total, total)
+        log_p, gain = compare(counts, node, counts, np.int64(other), kolmogorov)
+        if labels[node] != labels[other] and math.exp(log_p) * root_total < significance * total:
+            return -math.inf
+        support += gain
+        if ahead == 0 or (lengths[node] == depth and not markov):
+            continue
+        stem = suffixes[node] if lengths[node] == depth else node
+        other_stem = suffixes[other] if lengths[other] == depth else other
+        for symbol in range(counts.shape[1]):
+            if min(counts[node, symbol], counts[other, symbol]) > 1 and found < len(pairs):
+                pairs[found, 0] = children[stem, symbol]
+                pairs[found, 1] = children[other_stem, symbol]
+                pairs[found, 2] = ahead - 1
+                found += 1
+    return support

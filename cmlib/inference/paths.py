@@ -1,0 +1,167 @@
+"""How often the data takes each edge of a unifilar machine, counted several symbols a step."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cmlib.core.compiled import inner, kernel
+from cmlib.inference.tree import Indices, Weights, read_only
+from cmlib.information.symbols import Joined
+
+Positions = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Track:
+    """The data, laid out for many machines to run along."""
+
+    codes: NDArray[Any]
+    bounds: Positions
+    alphabet_size: int
+    blocks: NDArray[np.uint16]
+    """The number of each successive block of symbols."""
+    spellings: NDArray[Any]
+    """The symbols of each block number."""
+
+    def shortcuts(self, n_states: int) -> NDArray[np.uint32]:
+        """An empty table of (where it leads + 1, times taken) for each state and block."""
+        return np.zeros((n_states * len(self.spellings), 2), np.uint32)
+
+
+def lay_track(data: Joined) -> Track:
+    """Use about √N / 4 kinds of block, so that the table costs far less than it saves."""
+    base = max(data.alphabet_size, 2)
+    length = int(math.log(math.sqrt(len(data.codes)) / 4 + 1e-9, base))
+    length = length if length > 1 else 0
+    spellings = np.indices((base,) * length).reshape(length, base**length).T
+    codes = read_only(data.codes)
+    blocks = np.zeros(len(codes) // length if length else 0, np.uint16)
+    _number_blocks(codes, base, length, blocks)
+    spellings = read_only(np.ascontiguousarray(spellings, codes.dtype))
+    return Track(codes, data.bounds, data.alphabet_size, blocks, spellings)
+
+
+def edge_counts(
+    track: Track,
+    targets: Indices,
+    *,
+    starts: Positions | None = None,
+    stops: Positions | None = None,
+    states: Indices | None = None,
+) -> Weights:
+    """Count [state, symbol] from each start to its stop: by default whole series, from state 0."""
+    counts = np.zeros(targets.shape)
+    _count_edges(
+        targets,
+        track.codes,
+        track.blocks,
+        track.spellings,
+        track.bounds[:-1] if starts is None else starts,
+        track.bounds[1:] if stops is None else stops,
+        np.zeros(len(track.bounds) - 1, np.int32) if states is None else states,
+        track.shortcuts(len(targets)),
+        counts,
+    )
+    return counts
+
+
+@kernel
+def _number_blocks(codes: NDArray[Any], base: int, length: int, blocks: NDArray[np.uint16]) -> None:
+    for block in range(len(blocks)):
+        number = 0
+        for position in range(block * length, (block + 1) * length):
+            number = number * base + codes[np.uint64(position)]
+        blocks[block] = number
+
+
+@kernel
+def _count_edges(
+    targets: Indices,
+    codes: NDArray[Any],
+    blocks: NDArray[np.uint16],
+    spellings: NDArray[Any],
+    starts: Positions,
+    stops: Positions,
+    states: Indices,
+    shortcuts: NDArray[np.uint32],
+    counts: Weights,
+) -> None:
+    for series in range(len(starts)):
+        state = np.int64(states[series])
+        run(
+            targets,
+            codes,
+            blocks,
+            spellings,
+            starts[series],
+            stops[series],
+            state,
+            shortcuts,
+            counts,
+        )
+    spell_out(targets, spellings, shortcuts, counts)
+
+
+@inner
+def walk(
+    targets: Indices,
+    codes: NDArray[Any],
+    start: int,
+    stop: int,
+    state: int,
+    weight: float,
+    counts: Weights,
+) -> int:
+    """Add `weight` to each edge on the way. Give the last state, or −1 if an edge is missing."""
+    for position in range(start, stop):
+        if state < 0:
+            break
+        counts[state, codes[position]] += weight
+        state = targets[state, codes[position]]
+    return state
+
+
+@inner
+def run(
+    targets: Indices,
+    codes: NDArray[Any],
+    blocks: NDArray[np.uint16],
+    spellings: NDArray[Any],
+    start: int,
+    stop: int,
+    state: int,
+    shortcuts: NDArray[np.uint32],
+    counts: Weights,
+) -> int:
+    """Like `walk`, but whole blocks stay in `shortcuts` until `spell_out` is called."""
+    kinds, length = spellings.shape
+    if length == 0 or stop - start < 2 * length:
+        return walk(targets, codes, start, stop, state, 1.0, counts)
+    first, last = (start + length - 1) // length, stop // length
+    state = walk(targets, codes, start, first * length, state, 1.0, counts)
+    for block in range(first, last):
+        if state < 0:
+            break
+        entry = np.uint64(state * kinds + blocks[np.uint64(block)])
+        if shortcuts[entry, 1] == 0:
+            at = block * length
+            shortcuts[entry, 0] = walk(targets, codes, at, at + length, state, 0.0, counts) + 1
+        shortcuts[entry, 1] += 1
+        state = np.int64(shortcuts[entry, 0]) - 1
+    return walk(targets, codes, last * length, stop, state, 1.0, counts)
+
+
+@inner
+def spell_out(
+    targets: Indices, spellings: NDArray[Any], shortcuts: NDArray[np.uint32], counts: Weights
+) -> None:
+    """Move the blocks' counts to their edges, and leave `shortcuts` empty."""
+    kinds, length = spellings.shape
+    for entry in range(len(targets) * kinds):
+        if shortcuts[entry, 1]:
+            times, start = float(shortcuts[entry, 1]), np.int64(0)
+            walk(targets, spellings[entry % kinds], start, length, entry // kinds, times, counts)
+            shortcuts[entry, 1] = 0

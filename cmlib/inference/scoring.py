@@ -1,0 +1,39 @@
+"""How well a reconstructed machine explains the data, once its size is paid for."""
+
+import math
+
+from cmlib.core.compiled import inner, kernel
+from cmlib.inference.tree import Weights
+
+_STATE_COST = 1.0
+"""Nats. Larger values merge states that short data only just tells apart."""
+
+
+@kernel
+def log_score(counts: Weights) -> float:
+    """Σ over states of ln P(counts | edges) + ln P(edges) − cost, with a Dirichlet(1) prior.
+
+    The edges are those that the data takes. A state passed once is part of the way in, and free.
+    """
+    score = 0.0
+    for state in range(len(counts)):
+        total, edges = 0.0, 0
+        for symbol in range(counts.shape[1]):
+            if counts[state, symbol] > 0:
+                score += math.lgamma(counts[state, symbol] + 1)
+                total, edges = total + counts[state, symbol], edges + 1
+        if edges:
+            score += math.lgamma(float(edges)) - math.lgamma(total + edges)
+            score += log_edge_prior(edges, counts.shape[1]) - _STATE_COST * (total > 1)
+    return score
+
+
+@inner
+def log_edge_prior(edges: int, alphabet_size: int) -> float:
+    """−ln [|A| C(|A|, k)]: each number k of edges is as likely, and so is each choice of k."""
+    return (
+        math.lgamma(edges + 1.0)
+        + math.lgamma(alphabet_size - edges + 1.0)
+        - math.lgamma(alphabet_size + 1.0)
+        - math.log(alphabet_size)
+    )
