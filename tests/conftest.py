@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.runs.project import Project
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -22,3 +24,8 @@ def published():
     if not folder.is_dir():
         pytest.skip("the published points are not here")
     return folder
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "my project")

@@ -17,5 +17,7 @@ def store(folder, name, config, seed=0):
     sweep, path = build_sweep(config, folder, seed), folder / f"{name}.parquet"
     batches = Tasks.of(sweep.recipe, sweep.points).batches()
     pieces = (compute_rows(sweep.recipe, batch) for batch in batches)
-    write_parquet(path, pieces, describe_table(sweep, path))
+    write_parquet(
+        path, pieces, describe_table(sweep, path, sweep.recipe.input_digests(sweep.points))
+    )
     return StoredTable(path)

@@ -38,7 +38,7 @@ def file_digest(path: Path) -> str:
 def written_whole(path: Path) -> Iterator[Path]:
     """Give a scratch path, with the same suffix, that becomes `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f"{PARTIAL_PREFIX}{uuid.uuid4().hex}{path.suffix}")
+    scratch = path.with_name(f"{PARTIAL_PREFIX}{path.stem[:50]}-{uuid.uuid4().hex}{path.suffix}")
     try:
         yield scratch
         with scratch.open("rb+") as written:

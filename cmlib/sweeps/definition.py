@@ -9,9 +9,9 @@ from pydantic import Field
 
 from cmlib.core.errors import InputError
 from cmlib.core.validation import Count, StrictModel, located
+from cmlib.data.delimited import read_delimited
 from cmlib.sweeps.columns import result_columns
-from cmlib.sweeps.points import combined_points, completed_points, listed_points
-from cmlib.sweeps.points_file import read_points
+from cmlib.sweeps.points import combined_points, completed_points, listed_points, parameters_of
 from cmlib.sweeps.recipe import Recipe
 from cmlib.systems.base import System
 
@@ -42,7 +42,8 @@ class Sweep:
         recipe = Recipe.build(config.system, config.settings, seed, folder)
         with located("points"):
             if isinstance(config.points, str):
-                listed = listed_points(recipe, read_points(folder / config.points, recipe))
+                rows = read_delimited(folder / config.points, known=parameters_of(recipe))
+                listed = listed_points(recipe, rows)
             elif isinstance(config.points, list):
                 listed = listed_points(recipe, config.points)
             elif config.points is None:

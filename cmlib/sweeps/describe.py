@@ -18,8 +18,8 @@ def package_versions() -> dict[str, str]:
     return {"cmlib": __version__, "python": platform.python_version(), **libraries}
 
 
-def describe_table(sweep: Sweep, path: Path) -> dict[str, Any]:
-    """The description of the sweep's table, to be stored at `path`."""
+def describe_table(sweep: Sweep, path: Path, inputs: dict[str, str]) -> dict[str, Any]:
+    """The description of the sweep's table, to be stored at `path`, given its inputs' checksums."""
     recipe = sweep.recipe
     description = {
         "title": sweep.system.title,
@@ -28,7 +28,7 @@ def describe_table(sweep: Sweep, path: Path) -> dict[str, Any]:
         "code": recipe.described()["code"],
         "versions": package_versions(),
     }
-    if inputs := recipe.input_digests(sweep.points):
+    if inputs:
         # A relative path still holds after the project's folder has moved.
         folder = os.path.relpath(recipe.folder.resolve(), path.resolve().parent)
         description |= {"inputs": inputs, "folder": folder}

@@ -25,6 +25,11 @@ def point_seeds(seed: int, points: pd.DataFrame) -> NDArray[np.uint64]:
 
 def _as_words(column: pd.Series) -> NDArray[np.uint64]:
     if column.dtype.kind in "biuf":
-        return column.to_numpy(dtype=np.float64).view(np.uint64)
+        # 2 and 2.0 are one value, yet integers too long for a float must still differ.
+        rounded = column.to_numpy(dtype=np.float64)
+        if column.dtype.kind != "i":
+            return rounded.view(np.uint64)
+        exact = column.to_numpy(dtype=np.int64)
+        return np.where(np.abs(rounded) < 2**53, rounded.view(np.uint64), exact.view(np.uint64))
     codes, texts = pd.factorize(column)
     return np.array([stream_of(text)[0] for text in texts], dtype=np.uint64)[codes]

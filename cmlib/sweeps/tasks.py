@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import psutil
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from cmlib.core.errors import InputError
@@ -14,6 +15,7 @@ from cmlib.sweeps.recipe import Recipe
 
 BATCH_SECONDS = 0.25
 BATCH_ROWS = 100_000
+_ARRAYS = (".part", ".seconds", ".rows", ".megabytes")  # no parameter can have such a name
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,18 @@ class Tasks:
             (rows / parts)[point],
             megabytes[point],
         )
+
+    @classmethod
+    def restored(cls, table: pa.Table) -> "Tasks":
+        """The tasks that `stored` gave."""
+        arrays = (table[name].to_numpy() for name in _ARRAYS)
+        return cls(table.drop_columns(list(_ARRAYS)).to_pandas(), *arrays)
+
+    def stored(self) -> pa.Table:
+        """The tasks as one table, of which a job can read a slice."""
+        arrays = (self.parts, self.seconds, self.rows, self.megabytes)
+        columns = self.points.assign(**dict(zip(_ARRAYS, arrays, strict=True)))
+        return pa.Table.from_pandas(columns, preserve_index=False)
 
     def __len__(self) -> int:
         return len(self.parts)

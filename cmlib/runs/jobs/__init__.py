@@ -1,0 +1,1 @@
+"""The programs that the workflow runs, one module for each rule."""

@@ -1,0 +1,34 @@
+"""Runs one job of a frozen plan: `python -m cmlib.runs.jobs RULE FOLDER [NAME [KEY]]`."""
+
+import json
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import pyarrow as pa
+
+from cmlib.core.errors import InputError
+from cmlib.runs.paths import RunPaths
+from cmlib.runs.receipts import receipted
+
+
+def main(rule: str, folder: str, name: str = "", key: str = "") -> None:
+    # Snakemake caps the BLAS libraries, but not these.
+    os.environ.update(NUMBA_NUM_THREADS="1", LOKY_MAX_CPU_COUNT="1")
+    pa.set_cpu_count(1)
+    pa.set_io_thread_count(1)
+    paths, job = RunPaths(Path(folder)), import_module(f"cmlib.runs.jobs.{rule}")
+    try:
+        plan = json.loads(paths.plan.read_text(encoding="utf-8"))
+        if rule == "shard":
+            job.compute(paths, plan, name, key)
+        else:
+            product = plan["products"][f"{rule}/{name}"]
+            with receipted(paths, rule, name, product["key"]):
+                job.write(paths, plan, name, product)
+    except (InputError, OSError) as error:
+        sys.exit(f"Error in {rule} {name}: {error}")
+
+
+main(*sys.argv[1:])

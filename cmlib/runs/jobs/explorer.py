@@ -1,0 +1,13 @@
+"""Writing the explorer."""
+
+from typing import Any
+
+from cmlib.figures.explorer.page import write_explorer
+from cmlib.runs.paths import RunPaths
+from cmlib.sweeps.stored import StoredTable
+
+
+def write(paths: RunPaths, _plan: dict[str, Any], name: str, product: dict[str, Any]) -> None:
+    tables = {sweep: StoredTable(paths.table(sweep)) for sweep in product["sweeps"]}
+    (path,) = paths.outputs("explorer", name)
+    write_explorer(tables, path, product["spec"]["title"])

@@ -1,0 +1,13 @@
+"""Drawing one figure."""
+
+from typing import Any
+
+from cmlib.figures.registry import parse_figure
+from cmlib.figures.saving import save_figure
+from cmlib.runs.paths import RunPaths
+from cmlib.sweeps.stored import StoredTable
+
+
+def write(paths: RunPaths, _plan: dict[str, Any], name: str, product: dict[str, Any]) -> None:
+    tables = {sweep: StoredTable(paths.table(sweep)) for sweep in product["sweeps"]}
+    save_figure(parse_figure(product["spec"]["figure"]), tables, paths.figure(name))

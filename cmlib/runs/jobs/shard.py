@@ -1,0 +1,52 @@
+"""Computing one shard."""
+
+from pathlib import Path
+from typing import Any
+
+import pyarrow.feather
+from filelock import FileLock
+
+from cmlib.core.errors import InputError
+from cmlib.core.files import PARTIAL_PREFIX, file_digest, written_whole
+from cmlib.runs.paths import RunPaths
+from cmlib.runs.receipts import shard_is_whole, write_text
+from cmlib.sweeps.compute import compute_rows
+from cmlib.sweeps.parquet import write_parquet
+from cmlib.sweeps.recipe import Recipe
+from cmlib.sweeps.tasks import Tasks
+
+
+def compute(paths: RunPaths, plan: dict[str, Any], name: str, key: str) -> None:
+    """Write the shard unless it is there.
+
+    Snakemake deletes a job's outputs before it starts, so its output is only a mark beside the
+    rows. A job that outlived an earlier controller is waited for, and its work is kept.
+    """
+    path = paths.shard(name, key, ".parquet")
+    with FileLock(paths.shard(name, key, ".lock")):
+        if shard_is_whole(paths, name, key):
+            return
+        for leftover in path.parent.glob(f"{PARTIAL_PREFIX}{key}*"):
+            leftover.unlink()
+        sweep = plan["sweeps"][name]
+        spans = {shard: slice(start, stop) for shard, start, stop in sweep["shards"]}
+        if key not in spans:
+            raise InputError("a later run has replaced this job's plan")
+        stored = pyarrow.feather.read_table(paths.tasks(sweep["key"]), memory_map=True)
+        tasks, planned = Tasks.restored(stored[spans[key]]), sweep["recipe"]
+        recipe = Recipe.build(
+            planned["system"], planned["settings"], planned["seed"], Path(plan["folder"])
+        )
+        if recipe.described() != planned:
+            raise InputError("cmlib or its libraries changed after the run began; run it again")
+        _refuse_changed_inputs(recipe, tasks, sweep["inputs"])
+        with written_whole(path) as scratch:
+            write_parquet(scratch, (compute_rows(recipe, batch) for batch in tasks.batches()), {})
+            _refuse_changed_inputs(recipe, tasks, sweep["inputs"])
+            write_text(paths.shard(name, key, ".sha256"), file_digest(scratch))
+
+
+def _refuse_changed_inputs(recipe: Recipe, tasks: Tasks, planned: dict[str, str]) -> None:
+    for file, digest in recipe.input_digests(tasks.points).items():
+        if planned.get(file) != digest:
+            raise InputError(f"{file} changed after the run began; run it again")

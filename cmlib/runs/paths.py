@@ -1,0 +1,62 @@
+"""Where a run keeps its files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+NAME_PATTERN = r"\w(?:[\w .+-]*[\w+-])?"
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries the workflow inside the package; a checkout has it beside the package.
+WORKFLOW_ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+SNAKEFILE = WORKFLOW_ROOT / "Snakefile"
+DRAFT_CONFIG = WORKFLOW_ROOT / "config" / "config.yaml"
+CONFIG_VARIABLE = "CMLIB_CONFIG"
+"""The environment variable in which `cmlib run` names its config."""
+
+
+@dataclass(frozen=True)
+class RunPaths:
+    """The files under one run's folder."""
+
+    root: Path
+
+    def table(self, sweep: str) -> Path:
+        return self.root / "tables" / f"{sweep}.parquet"
+
+    def figure(self, name: str, suffix: str = "") -> Path:
+        return self.root / "figures" / f"{name}{suffix}"
+
+    def shard(self, sweep: str, key: str, suffix: str) -> Path:
+        """A shard's rows (.parquet), checksum (.sha256), lock (.lock) or mark (.done)."""
+        return self.root / "shards" / sweep / f"{key}{suffix}"
+
+    def outputs(self, rule: str, name: str) -> list[Path]:
+        """The files that a rule other than `shard` writes."""
+        return {
+            "table": [self.table(name)],
+            "figure": [self.figure(name, ".png"), self.figure(name, ".pdf")],
+            "explorer": [self.root / "explorer.html"],
+            "provenance": [self.root / "provenance.json", self.resolved_config],
+        }[rule]
+
+    def log(self, rule: str, name: str, suffix: str = ".log") -> Path:
+        return self.root / "logs" / rule / f"{name or rule}{suffix}"
+
+    @property
+    def resolved_config(self) -> Path:
+        return self.root / "resolved-config.yaml"
+
+    @property
+    def work(self) -> Path:
+        """The run's own bookkeeping."""
+        return self.root / "work"
+
+    @property
+    def plan(self) -> Path:
+        return self.work / "plan.json"
+
+    def tasks(self, key: str) -> Path:
+        return self.work / "tasks" / f"{key}.arrow"
+
+    def receipt(self, rule: str, name: str) -> Path:
+        return self.work / "receipts" / f"{rule}.{name}.json"

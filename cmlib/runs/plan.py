@@ -1,0 +1,124 @@
+"""A run's jobs: what each needs, what it costs, and which are already done."""
+
+import json
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pyarrow.feather
+
+from cmlib.core.files import PARTIAL_PREFIX, file_digest, written_whole
+from cmlib.core.source import source_digest
+from cmlib.core.validation import located
+from cmlib.runs.config import Run
+from cmlib.runs.receipts import is_current, shard_is_whole, write_text
+from cmlib.runs.shards import Shard, ShardedSweep, key_of
+from cmlib.sweeps.describe import describe_table, package_versions
+
+# Measured on tables of 44 million rows, with room to spare.
+_SECONDS_A_ROW = {"table": 1e-6, "figure": 1e-6, "explorer": 2e-6, "provenance": 1e-7}
+_MEGABYTES = {"table": 500, "figure": 1000, "explorer": 1000, "provenance": 0}
+
+
+@dataclass(frozen=True)
+class Product:
+    """A job that turns shards or tables into files with fixed names."""
+
+    rule: str
+    name: str
+    sweeps: list[str]
+    spec: dict[str, Any]
+    key: str
+    seconds: float
+    megabytes: float
+
+
+@dataclass
+class Plan:
+    """Everything that a run would do from nothing."""
+
+    run: Run
+    sweeps: dict[str, ShardedSweep] = field(default_factory=dict)
+    products: dict[tuple[str, str], Product] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, run: Run) -> "Plan":
+        plan = cls(run)
+        for name, sweep in run.sweeps.items():
+            with located("sweeps", name):
+                plan.sweeps[name] = ShardedSweep.of(sweep, run.config.shard_seconds)
+            description = describe_table(sweep, run.paths.table(name), plan.sweeps[name].inputs)
+            plan._add("table", name, [name], description)
+        for name, figure in run.figures.items():
+            code = source_digest(type(figure).__module__)
+            spec = {"figure": run.figure_configs[name], "code": code}
+            plan._add("figure", name, list(dict.fromkeys(figure.sweep_names())), spec)
+        if run.config.explorer:
+            plan._add("explorer", "", list(run.sweeps), {"title": run.config.name, **_assets()})
+        record = {"config": _resolved(run), "versions": package_versions()}
+        plan._add("provenance", "", list(run.sweeps), record)
+        return plan
+
+    def _add(self, rule: str, name: str, sweeps: list[str], spec: dict[str, Any]) -> None:
+        code = source_digest(f"cmlib.runs.jobs.{rule}")
+        key = key_of(spec, code, [(sweep, self.sweeps[sweep].key) for sweep in sweeps])
+        rows = sum(self.sweeps[sweep].tasks.rows.sum() for sweep in sweeps)
+        seconds = rows * _SECONDS_A_ROW[rule]
+        self.products[rule, name] = Product(
+            rule, name, sweeps, spec, key, seconds, _MEGABYTES[rule]
+        )
+
+    def is_current(self, product: Product) -> bool:
+        """Whether its files are whole, and are those that this plan would write."""
+        return is_current(self.run.paths, product.rule, product.name, product.key)
+
+    def unfinished_shards(self, sweep: str) -> list[Shard]:
+        """The shards that are absent or damaged."""
+        shards = self.sweeps[sweep].shards
+        return [shard for shard in shards if not shard_is_whole(self.run.paths, sweep, shard.key)]
+
+    def freeze(self) -> None:
+        """Write down what each job is to do, so that no later edit of the config reaches it."""
+        paths = self.run.paths
+        for folder in ("", "tables", "figures", "work", "work/tasks", "work/receipts"):
+            for leftover in (paths.root / folder).glob(f"{PARTIAL_PREFIX}*"):
+                leftover.unlink(missing_ok=True)
+        for sharded in self.sweeps.values():
+            with written_whole(paths.tasks(sharded.key)) as scratch:
+                pyarrow.feather.write_feather(sharded.tasks.stored(), scratch, "uncompressed")
+        products = {
+            f"{rule}/{name}": {"key": product.key, "sweeps": product.sweeps, "spec": product.spec}
+            for (rule, name), product in self.products.items()
+        }
+        sweeps = {
+            name: {
+                "key": sharded.key,
+                "recipe": sharded.recipe,
+                "inputs": sharded.inputs,
+                "shards": [[each.key, each.span.start, each.span.stop] for each in sharded.shards],
+            }
+            for name, sharded in self.sweeps.items()
+        }
+        frozen = {"folder": str(self.run.folder), "sweeps": sweeps, "products": products}
+        write_text(paths.plan, json.dumps(frozen))
+        current = {paths.tasks(sharded.key) for sharded in self.sweeps.values()}
+        for outdated in set(paths.tasks("").parent.glob("*.arrow")) - current:
+            outdated.unlink()
+
+
+def _resolved(run: Run) -> dict[str, Any]:
+    """The config with every default spelled out, as it would read from the run's own folder."""
+    return {
+        **run.config.model_dump(mode="json", exclude_none=True),
+        "inputs_dir": os.path.relpath(run.folder, run.paths.root.resolve()),
+        "sweeps": {name: sweep.resolved() for name, sweep in run.sweeps.items()},
+        "figures": run.figure_configs,
+    }
+
+
+def _assets() -> dict[str, str]:
+    """Checksums of the explorer's scripts and styles, which no import statement names."""
+    folder = Path(__file__).parents[1] / "figures" / "explorer"
+    files = sorted(path for path in folder.rglob("*") if path.suffix in (".js", ".css", ".html"))
+    return {path.name: file_digest(path) for path in files}

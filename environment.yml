@@ -1,0 +1,13 @@
+# conda env create -f environment.yml && conda activate cmlib && snakemake --cores all
+name: cmlib
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pip
+  - pip:
+      # The same pinned versions as `make` installs, so both give the same numbers.
+      # Snakemake is not on conda-forge.
+      - -r requirements.txt
+      - -e .

@@ -1,0 +1,138 @@
+"""After each fault the same command finishes the run, and recomputes no finished shard."""
+
+import os
+import shutil
+import signal
+import time
+
+import pytest
+
+from cmlib.core.errors import InputError
+from cmlib.runs.lock import SILENCE_SECONDS, RunLock
+from cmlib.runs.paths import RunPaths
+from tests.runs.project import BIASES, CMLIB, SNAKEMAKE, call, wait_until
+
+RUN = [*CMLIB, "run", "config.yaml", "--cores", "2"]
+PLAIN = [*SNAKEMAKE, "--cores", "2", "--configfile", "config.yaml"]
+
+
+def wait_for_all_but_the_held_shard(project):
+    wait_until(lambda: project.computed() == BIASES and len(project.finished_shards()) == 2)
+
+
+@pytest.mark.parametrize("command", [RUN, PLAIN], ids=["cmlib run", "snakemake"])
+def test_sigkill_of_the_whole_run(project, command):
+    hold = project.flag("hold-0.4")
+    with project.running(command):
+        wait_for_all_but_the_held_shard(project)
+    hold.unlink()
+    call(command, project.folder)
+    assert project.computed() == [0.2, 0.4, 0.4, 0.6]
+    project.assert_table_is_right()
+
+
+def test_sigkill_of_one_job(project):
+    hold = project.flag("hold-0.4")
+    with project.running(RUN) as run:
+        wait_for_all_but_the_held_shard(project)
+        os.kill(dict(project.started())[0.4], signal.SIGKILL)
+        assert run.wait(120) != 0
+    assert not project.table.exists()
+    hold.unlink()
+    call(RUN, project.folder)
+    assert project.computed() == [0.2, 0.4, 0.4, 0.6]
+    project.assert_table_is_right()
+
+
+def test_a_write_that_fails_for_lack_of_space(project):
+    full = project.flag("no-space-0.4")
+    assert "File too large" in project.run("--keep-going", fails=True)
+    assert len(project.finished_shards()) == 2
+    full.unlink()
+    project.run("--keep-going")
+    assert project.computed() == [0.2, 0.4, 0.4, 0.6]
+    project.assert_table_is_right()
+
+
+def test_snakemakes_records_deleted(project):
+    project.run()
+    shutil.rmtree(project.folder / ".snakemake")
+    assert "Nothing to be done" in project.run()
+    # Both ways: the shards of the shorter sweep are all older than the table of the longer one.
+    for biases in (BIASES[:2], BIASES):
+        shutil.rmtree(project.folder / ".snakemake")
+        project.configure(biases)
+        project.run()
+        project.assert_table_is_right(biases)
+    assert project.computed() == BIASES
+
+
+def test_damaged_shards_and_a_damaged_table(project):
+    project.run()
+    cut, flipped, _ = project.finished_shards()
+    cut.write_bytes(cut.read_bytes()[:-100])
+    for path in (flipped, project.table):
+        content = bytearray(path.read_bytes())
+        content[len(content) // 10] ^= 1
+        path.write_bytes(content)
+    project.run()
+    assert len(project.computed()) == 5
+    project.assert_table_is_right()
+
+
+def test_the_config_edited_while_jobs_wait_and_a_second_run_refused(project):
+    holds = [project.flag(f"hold-{bias}") for bias in BIASES]
+    with project.running([*PLAIN, "--cores", "1"]) as run:
+        wait_until(project.started)
+        project.configure(seed=8)
+        assert "another run is using it" in project.run(fails=True)
+        project.run("--dry-run")
+        for hold in holds:
+            hold.unlink()
+        assert run.wait(240) == 0
+    assert project.computed() == BIASES
+    project.assert_table_is_right(seed=7)
+
+
+def test_code_edited_while_jobs_wait_is_not_mixed_into_the_run(project):
+    holds = [project.flag(f"hold-{bias}") for bias in BIASES]
+    probe = project.folder / "probe.py"
+    with project.running([*PLAIN, "--cores", "1"]) as run:
+        wait_until(project.started)
+        probe.write_text(probe.read_text().replace("< p", "< p / 2"))
+        for hold in holds:
+            hold.unlink()
+        assert run.wait(240) != 0
+    assert "probe.py changed after the run began" in (project.folder / "output").read_text()
+    assert not project.finished_shards()
+
+
+def test_a_failing_point_names_itself(project):
+    project.configure(shard_seconds=10)
+    project.flag("fail-0.4")
+    output = project.run(fails=True)
+    assert "failed at p=0.4, replicate=0: RuntimeError: the coin rolled away (probe.py" in output
+
+
+@pytest.mark.parametrize("cache", ["cold", "config.yaml/unwritable"])
+def test_jobs_compiling_at_once(project, cache):
+    chains = {"system": "markov_chain", "samples": 4}
+    project.configure(sweeps={"chains": chains}, shard_seconds=1e-9)
+    project.run("--cores", "4", env=os.environ | {"NUMBA_CACHE_DIR": str(project.folder / cache)})
+    table = project.results / "tables" / "chains.parquet"
+    assert "4 of 4" in call([*CMLIB, "verify", table], project.folder)
+    assert any((project.folder / "cold").rglob("*.nbc")) == (cache == "cold")
+
+
+def test_the_lock_holds_where_the_file_system_keeps_locks_within_one_host(tmp_path):
+    paths = RunPaths(tmp_path)
+    paths.work.mkdir()
+    owner = paths.work / "owner"
+    owner.write_text("another-host process 1")
+    lock = RunLock(paths)
+    with pytest.raises(InputError, match="another-host"):
+        lock.acquire()
+    os.utime(owner, (0, time.time() - SILENCE_SECONDS - 1))
+    lock.acquire()
+    assert f"process {os.getpid()}" in owner.read_text()
+    lock.release()

@@ -1,0 +1,19 @@
+import sys
+from pathlib import Path
+
+from cmlib.runs.paths import NAME_PATTERN, RunPaths
+from cmlib.runs.workflow import connect
+
+plan = connect(workflow, config)
+
+# The run's folder is a wildcard, so that a cluster job needs nothing from the config.
+paths = RunPaths(Path("{folder}"))
+
+# -P keeps a user's random.py or numbers.py from shadowing the standard library.
+JOB = [sys.executable, "-P", "-m", "cmlib.runs.jobs"]
+
+
+wildcard_constraints:
+    folder=plan.folder_pattern,
+    name=NAME_PATTERN,
+    key="[0-9a-f]+",
