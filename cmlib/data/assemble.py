@@ -32,9 +32,8 @@ def assemble(stretches: Iterable[Stretch], reading: Reading, notes: list[str]) -
     codes = _recoded(pieces, symbols, alphabet)
     if not reading.as_symbols:
         _refuse_real_values(alphabet, len(codes))
-    if None not in symbols:
-        return CodedSeries([codes], tuple(alphabet), tuple(notes))
-    return CodedSeries(_between_gaps(codes, len(alphabet)), tuple(alphabet), tuple(notes))
+    series = _between_gaps(codes, len(alphabet)) if None in symbols else [codes]
+    return CodedSeries(series, tuple(alphabet), tuple(notes), reading.symbolises)
 
 
 def _plain(label: Any) -> Any:

@@ -1,6 +1,7 @@
 """What the text of one cell means: a number as people write it, a missing value, or a word."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from cmlib.core.errors import InputError
@@ -11,21 +12,21 @@ _MISSING_NUMBER |= {"-", "--", "–", "—"}
 
 
 def _number_pattern(decimal: str, group: str) -> re.Pattern[str]:
-    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{group}'’ \u202f]\d{{3}})+)"
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{group}'’ ]\d{{3}})+)"
     mark = re.escape(decimal)
     return re.compile(rf"[+-]?(?:{whole}(?:{mark}\d*)?|{mark}\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 
 
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 _TO_PLAIN = {
-    ".": str.maketrans("", "", ",'’ \u202f"),
-    ",": str.maketrans(",", ".", ".'’ \u202f"),
+    ".": str.maketrans("", "", ",'’ "),
+    ",": str.maketrans(",", ".", ".'’ "),
 }
 
 
 def number(cell: str, decimal: str) -> int | float | None:
     """The number in a stripped cell, if it holds one. Whole numbers are exact."""
-    cell = cell.replace("−", "-")
+    cell = unicodedata.normalize("NFKC", cell).replace("−", "-") if not cell.isascii() else cell
     if not _NUMBER[decimal].fullmatch(cell):
         return float(cell) if cell.lower() in ("inf", "+inf", "-inf") else None
     plain = cell.translate(_TO_PLAIN[decimal])

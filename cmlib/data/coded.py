@@ -21,6 +21,8 @@ class CodedSeries:
     """The original symbols that occur, sorted."""
     notes: tuple[str, ...] = ()
     """Each choice that was made in reading them."""
+    symbolised: bool = False
+    """Whether the symbols were made from measurements."""
 
     @property
     def n_symbols(self) -> int:

@@ -41,9 +41,7 @@ def chosen_columns(
         places.remove(column_place(reading.series_column, names))
     if len(places) > 1:
         filled = {place: [v for v in sample(place) if v is not None] for place in places}
-        places = [place for place in places if filled[place]]
-        if len(places) > 1:
-            places = [place for place in places if not is_index(filled[place])]
+        places = [place for place in places if filled[place] and not is_index(filled[place])]
     if len(places) != 1:
         listed = ", ".join(map(repr, names[:12])) + (", …" if len(names) > 12 else "")
         raise InputError(f"choose a column with --column; there are {len(names)}: {listed}")

@@ -66,7 +66,7 @@ def find_layout(text: Text, reading: Reading, *, tabular: bool = False) -> Layou
     """The layout of `text`. `tabular` says that its file is named like a table."""
     lines = text.head.rstrip("\n").split("\n")
     complete = text.complete and len(lines) <= _SAMPLE_LINES
-    if not text.complete and len(lines) > 1 and len(lines[-1]) < _SAMPLE_CHARACTERS:
+    if not text.complete and len(lines[-1]) < len(text.head) / 10:
         lines.pop()  # it was cut short
     skip = reading.skip or 0
     lines = [line.rstrip(" ") for line in lines[skip : skip + _SAMPLE_LINES]]
@@ -111,7 +111,7 @@ class _Sample:
     def __init__(self, lines: list[str], complete: bool, reading: Reading) -> None:
         self.whole_lines, self.complete, self.reading = lines, complete, reading
         self.lines = [line[:_SAMPLE_CHARACTERS] for line in lines]
-        self.body = preamble.body_start(self.lines)
+        self.body = preamble.body_start(self.lines, reading.column)
         self.filled = [line for line in self.lines[self.body :] if line.strip()]
         # With --skip or --no-header the user has said where the data starts.
         self.titled = reading.skip is None and reading.header is not False
@@ -120,6 +120,8 @@ class _Sample:
         reading, chosen = self.reading, self.reading.format
         if chosen is None and (reading.column or reading.series_column):
             chosen = "table"
+        if chosen is None and tabular and self._is_header_alone():
+            raise InputError("there are no rows below the header")
         if chosen in (None, "fasta") and (fasta := self._fasta(forced=chosen == "fasta")):
             return fasta
         if chosen == "characters" or (chosen is None and reading.alphabet and not tabular):
@@ -141,6 +143,11 @@ class _Sample:
             return Layout("prose", lines=reading.lines or "join")
         return self._separated(chosen, tabular=tabular)
 
+    def _is_header_alone(self) -> bool:
+        cells = split_line(self.lines[0], find_delimiter(self.lines))
+        named = all(len(cell) < 20 and not is_number(cell) for cell in cells)
+        return len(self.lines) == 1 and named and len(set(cells)) == len(cells)
+
     def _has_neighbour(self, word: str) -> bool:
         """Whether the one word of the body is the end of a very short column."""
         return len(word) < 8 and any(self.lines[: self.body])
@@ -158,7 +165,9 @@ class _Sample:
     def _characters(self) -> Layout:
         start = int(bool(self.reading.header))
         if self.titled:
-            start = max(start, preamble.characters_start(self.lines, self.body))
+            start = max(
+                start, preamble.characters_start(self.lines, self.body, self.reading.alphabet)
+            )
         lines = self.reading.lines
         if lines is None and self.reading.alphabet_file:
             lines = "join"  # as the C++ CSSR does
@@ -182,7 +191,7 @@ class _Sample:
             return delimiter
         words = [word for line in self.filled for word in line.split() if word not in MISSING]
         if self.reading.decimal is None:
-            if not all(_DECIMAL_COMMA.fullmatch(word) for word in words):
+            if not all(_DECIMAL_COMMA.fullmatch(word) for word in words[:-1] or words):
                 return delimiter
             if len(words) <= len(self.filled) and not self._one_column_of_decimals():
                 return delimiter
@@ -239,16 +248,20 @@ class _Sample:
         if reading.header is not False:
             start = preamble.table_start(rows, self.body, width)
             asked = [*reading.column, *filter(None, [reading.series_column])]
-            header = preamble.named_row(rows[: self.body + 1], asked)
+            header = preamble.named_row(rows[: start + 1], asked)
             if header is None:
                 header = preamble.header_row(rows[:start], width)
             if reading.header and (header is None or reading.skip is not None):
                 header = next(place for place, row in enumerate(rows) if any(row))
         names = [] if header is None else preamble.as_names(rows[header])
         if header is not None:
-            start = max(start, header + 1)
+            # Units may stand below the header, but a row with a number in it is data.
+            numeric = (p for p in range(header + 1, start) if any(map(is_number, rows[p])))
+            start = max(next(numeric, start), header + 1)
             width = max(width, len(names))
-        if len(names) == width - 1 and any(row[-1] for row in rows[start:] if len(row) == width):
+        first = rows[start : start + 5]
+        numbered = [row[0] for row in first if len(row) == width and row[-1]] == list("12345")
+        if len(names) == width - 1 and numbered:
             names = ["", *names]  # R leaves the column of row labels unnamed
         names = _numbered(names, width)
         return Layout("table", start, delimiter, header=header, names=names, rows=rows[start:])

@@ -1,5 +1,6 @@
 """Telling the titles and the header at the top of a file from the data below them."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
@@ -11,12 +12,17 @@ Row = list[str]
 _LONGEST_TITLE = 300
 
 
-def body_start(lines: Sequence[str]) -> int:
+def body_start(lines: Sequence[str], names: Sequence[str]) -> int:
     """A place beyond any titles: past half of the lines that are filled, and past the comments."""
     filled = [place for place, line in enumerate(lines) if line.strip(" \t,;")]
     filled = [place for place in filled if not lines[place].startswith("#")] or filled or [0]
     long = [place for place in filled if len(lines[place]) > 10 * _LONGEST_TITLE]
-    return long[0] if long else filled[len(filled) // 2]
+    if long:
+        return long[0]
+    # In a short table the titles may outnumber the rows, but a known name gives the header away.
+    header = named_row([re.findall(r"[^\s,;|\"]+", line) for line in lines[:20]], names)
+    below = [place for place in filled if header is not None and place > header]
+    return max([filled[len(filled) // 2], *below[:1]])
 
 
 def _foreign_test(cells: Sequence[str], body: Sequence[str]) -> Callable[[str], bool]:
@@ -91,9 +97,9 @@ def tokens_start(rows: Sequence[Row], body: int) -> int:
     return body
 
 
-def characters_start(lines: Sequence[str], body: int) -> int:
+def characters_start(lines: Sequence[str], body: int, alphabet: str | None) -> int:
     """The place of the first line that is made of the data's own characters."""
-    known = set("".join(lines[body:]).upper())
+    known = set((f"{alphabet} ,\t" if alphabet else "".join(lines[body:])).upper())
     if known & set("ACGT"):
         known.add("N")
     typical = len(lines[body].strip())

@@ -1,5 +1,7 @@
 """Text whose values are separated: the columns of a table, or one long row of tokens."""
 
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -20,6 +22,7 @@ from cmlib.data.shapes import split_line
 from cmlib.data.text import Text, collapsed
 
 _NO_DELIMITER = "\x1f"
+_SUMMARY = re.compile(r"\W*(grand total|totals?|sum|mean|average)\b", re.IGNORECASE)
 _WORDS = pa.dictionary(pa.int32(), pa.string())
 
 
@@ -28,7 +31,8 @@ class _Column:
 
     def __init__(self, sample: Sequence[str], decimal: str, reading: Reading) -> None:
         self.decimal, self.reading = decimal, reading
-        self.numeric = mostly_numbers([cell for cell in sample if cell not in reading.missing])
+        filled = [cell for cell in sample if cell not in reading.missing]
+        self.numeric = reading.symbolises or mostly_numbers(filled)
 
     def piece(self, cells: Piece, line: int, chunk: str) -> Piece:
         return Piece(cells.codes, [self._label(cell, line, chunk) for cell in cells.labels])
@@ -37,7 +41,7 @@ class _Column:
         if cell in MISSING or cell in self.reading.missing:
             return None
         if not self.numeric:
-            return cell
+            return unicodedata.normalize("NFC", cell)
         if len(cell) > 1 and cell[0] == "0" and cell.isdecimal():  # 01 and 001 are two words
             return cell
         if (value := number(cell, self.decimal)) is not None:
@@ -105,11 +109,19 @@ def table_chunks(text: Text, layout: Layout, reading: Reading) -> Iterator[tuple
 
     empty_row = (layout.delimiter or "") * (len(layout.names) - 1)
     for line, chunk in text.chunks(layout.start, before_last_row):
+        _refuse_summary(line, chunk, layout)
         rows = _tidied(chunk, layout.delimiter, reading)
         if empty_row and reading.empty_lines == "skip":
             rows = collapsed("\n" + rows, f"\n{empty_row}\n", "\n")[1:]
         if rows:
             yield line, chunk, rows
+
+
+def _refuse_summary(line: int, chunk: str, layout: Layout) -> None:
+    last = chunk[-10_000:].rstrip().rpartition("\n")[2]
+    if _SUMMARY.match(last) and sum(bool(_SUMMARY.match(cell)) for cell in layout.cells(0)) <= 1:
+        line += chunk.rstrip().count("\n")
+        raise InputError(f"line {line} is a summary, not data: {last!r:.60}; remove it")
 
 
 def _tidied(chunk: str, delimiter: str | None, reading: Reading) -> str:

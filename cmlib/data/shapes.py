@@ -18,8 +18,8 @@ def find_delimiter(lines: Sequence[str]) -> str | None:
     """The delimiter that most lines have, if any."""
     bare = [_QUOTED.sub("x", line).strip(" ") for line in lines]
     for delimiter in "\t;,| ":
-        # Among a few wrapped lines, the last may hold a single value.
-        if 2 * sum(delimiter in line for line in bare) >= len(bare):
+        # The last of a few wrapped lines may have none, and a long line may have one by mistake.
+        if 2 * sum(200 * line.count(delimiter) > len(line) for line in bare) >= len(bare):
             return delimiter
     return None
 

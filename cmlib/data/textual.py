@@ -1,6 +1,10 @@
 """The series in a text of any layout."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
 
 from cmlib.core.errors import InputError
 from cmlib.data import characters
@@ -13,6 +17,7 @@ from cmlib.data.pieces import Stretch
 from cmlib.data.text import Text
 
 _FEW_SYMBOLS = 24
+_EMPTY_LINE = re.compile(r"^[ \t,;]*\n", re.MULTILINE)
 
 
 def text_series(text: Text, reading: Reading, *, tabular: bool = False) -> CodedSeries:
@@ -42,9 +47,16 @@ def text_series(text: Text, reading: Reading, *, tabular: bool = False) -> Coded
     if not reading.alphabet and characters.are_nucleotides(layout.sample):
         reading = characters.for_molecule(reading, notes, nucleotides=True)
     data = assemble(stretches, reading, notes)
-    if not (reading.as_symbols or reading.symbolises or reading.alphabet):
-        _refuse_slips(data, reading)
-    return data
+    if (
+        len(data.series) > 1
+        and reading.empty_lines == "break"
+        and _EMPTY_LINE.search(text.head.rstrip().split("\n", layout.start)[-1])
+    ):
+        data = replace(data, notes=(*data.notes, "empty lines break it, unless --empty-lines skip"))
+    declared = reading.as_symbols or reading.symbolises or reading.alphabet
+    return (
+        data if declared or len(data.alphabet) > _FEW_SYMBOLS else _checked_for_slips(data, reading)
+    )
 
 
 def _notes(layout: Layout) -> list[str]:
@@ -76,10 +88,8 @@ def _empty_lines(layout: Layout, reading: Reading) -> str:
     )
 
 
-def _refuse_slips(data: CodedSeries, reading: Reading) -> None:
-    """Among a few symbols, refuse two that differ in letter case, and a last one that is new."""
-    if len(data.alphabet) > _FEW_SYMBOLS:
-        return
+def _checked_for_slips(data: CodedSeries, reading: Reading) -> CodedSeries:
+    """Among a few symbols, refuse two spellings of one, and point out any that occurs once."""
     spellings: dict[str, str] = {}
     for symbol in map(str, data.alphabet if reading.case is None else ()):
         if (other := spellings.setdefault(symbol.upper(), symbol)) != symbol:
@@ -87,11 +97,13 @@ def _refuse_slips(data: CodedSeries, reading: Reading) -> None:
                 f"{other!r} and {symbol!r} differ only in letter case; say --case fold if they "
                 "are one symbol, or --case keep if they are two"
             )
-    last = data.series[-1][-1]
-    if data.n_symbols >= 20 * len(data.alphabet) and not any(
-        (codes == last).any() for codes in [data.series[-1][:-1], *data.series[:-1]]
-    ):
+    if data.n_symbols < 20 * len(data.alphabet):
+        return data
+    codes = data.series[0] if len(data.series) == 1 else np.concatenate(data.series)
+    once = [s for code, s in enumerate(data.alphabet) if np.count_nonzero(codes == code) == 1]
+    if (last := data.alphabet[codes[-1]]) in once:
         raise InputError(
-            f"the last value, {data.alphabet[last]!r:.40}, occurs nowhere else. If it belongs to "
-            "a total or a footer, remove that; if it is a symbol, say --as-symbols"
+            f"the last value, {last!r:.40}, occurs nowhere else. If it belongs to a total or a "
+            "footer, remove that; if it is a symbol, say --as-symbols"
         )
+    return replace(data, notes=(*data.notes, *(f"{slip!r:.40} occurs only once" for slip in once)))
