@@ -7,7 +7,7 @@ dependencies:
   - python=3.12
   - pip
   - pip:
-      # The same pinned versions as `make` installs, so both give the same numbers.
+      # The pinned versions that `make` installs.
       # Snakemake is not on conda-forge.
       - -r requirements.txt
       - -e .
