@@ -31,6 +31,8 @@ Reals = NDArray[np.float64]
 
 _BITS_PER_CHI_SQUARED = 0.5 / math.log(2)
 _EVIDENT_DEVIATIONS = 6.0
+_LEAST_EXPECTED = 1.5
+"""Grassberger's correction holds where each cell of a table expects this many counts."""
 _BATCH_BITS = 6
 
 
@@ -45,8 +47,10 @@ class Gains:
     evident: NDArray[np.bool_]
     """Whether the gain is beyond chance by itself. The others can be so only in sum."""
     gain: Reals
+    score: Reals
+    """A cruder estimate of a faint gain, whose mean is exactly 0 if the gain is. 0 if evident."""
     variance: Reals
-    """What the gain's variance would be if the older symbol told nothing."""
+    """The score's variance if the gain is 0."""
     explored: Reals
     """The entropy of the older symbol: how much of the past this split has examined."""
     lone: Reals
@@ -57,16 +61,22 @@ def measure_gains(tree: ContextTree, alphabet_size: int, word_totals: NDArray[np
     """Test every split of the tree. `word_totals` counts the words of length 1, 2, …."""
     node = np.flatnonzero(tree.nodes[:, CHILDREN] > 1)
     rows = tree.nodes[node]
-    results = np.zeros((5, len(node)))
+    results = np.zeros((6, len(node)))
     _measure(rows, tree.nodes, tree.morphs, tree.morph_ends, np.zeros(alphabet_size, int), results)
-    evident, gain, variance, explored, lone = results
+    evident, gain, score, variance, explored, lone = results
     length = rows[:, DEPTH] + 1
     share = 1 / word_totals[length]
-    count = rows[:, STOP] - rows[:, START]
     return Gains(
-        node, count, length, evident > 0,
-        gain * share, variance * share**2, explored * share, lone * share,
-    )  # fmt: skip
+        node=node,
+        count=rows[:, STOP] - rows[:, START],
+        length=length,
+        evident=evident > 0,
+        gain=gain * share,
+        score=score * share,
+        variance=variance * share**2,
+        explored=explored * share,
+        lone=lone * share,
+    )
 
 
 @inner
@@ -90,7 +100,7 @@ def _measure(
 ) -> None:
     """Analyse each split's table, which has a row for each older symbol and a column for each next.
 
-    An evident gain is the mutual information with Grassberger's correction. A faint one is
+    The gain is the mutual information with Grassberger's correction. The score is
     D² = Σ [(n − e)² − n] / e less its exact mean under chance, which unlike χ² behaves well however
     sparse the table. Zelterman, "Goodness-of-fit tests for large sparse multinomials" (1987).
     """
@@ -107,15 +117,19 @@ def _measure(
             margin[morphs[cell, 0]] += morphs[cell, 1]
 
         explored, corrected = plug_in_term(total), corrected_term(total)
-        pairs = row_inverses = plug_in = lone = 0.0
+        pairs = fluke = row_inverses = plug_in = lone = 0.0
+        least_row = least_column = total
         for child in range(first, last):
             size = np.int64(nodes[child, STOP] - nodes[child, START])
             row_inverses += 1 / size
+            least_row = min(least_row, size)
             explored -= plug_in_term(size)
             corrected -= corrected_term(size)
             for cell in range(ends[child + 1], ends[child]):
                 count = np.int64(morphs[cell, 1])
-                pairs += count * (count - 1) / (size * margin[morphs[cell, 0]])
+                coincidences = count * (count - 1) / (size * margin[morphs[cell, 0]])
+                pairs += coincidences
+                fluke = max(fluke, coincidences if count < 4 else 0.0)
                 plug_in += plug_in_term(count)
                 corrected += corrected_term(count)
                 lone += count == 1
@@ -125,6 +139,7 @@ def _measure(
             if size:
                 columns += 1
                 column_inverses += 1 / size
+                least_column = min(least_column, size)
                 plug_in -= plug_in_term(size)
                 corrected -= corrected_term(size)
                 margin[morphs[cell, 0]] = 0
@@ -139,16 +154,19 @@ def _measure(
         # Laurent and Massart's bound on the tail of χ², applied to the likelihood ratio.
         cells = min(freedom, float(ends[first] - ends[last]))
         by_chance = (cells + 2 * math.sqrt(cells * surprise) + 2 * surprise) * _BITS_PER_CHI_SQUARED
-        if plug_in > by_chance and excess > _EVIDENT_DEVIATIONS * math.sqrt(max(variance, 1.0)):
+        deviations = (excess - total * fluke) / math.sqrt(max(variance, 1.0))
+        if plug_in > by_chance and deviations > _EVIDENT_DEVIATIONS:
             results[0, split] = 1.0
             # A divergence never exceeds χ², which catches Grassberger's bias in a sparse table.
             results[1, split] = max(0.0, min(corrected, 2 * faint))
-            results[4, split] = lone
+            results[5, split] = lone
         elif variance > 1e-6:
             # D² makes far too much of one coincidence between two rare symbols.
-            results[1, split] = min(faint, 2 * plug_in)
-            results[2, split] = variance * _BITS_PER_CHI_SQUARED**2
-        results[3, split] = explored
+            results[2, split] = min(faint, 2 * plug_in)
+            filled = least_row * least_column >= _LEAST_EXPECTED * total
+            results[1, split] = corrected if filled else results[2, split]
+            results[3, split] = variance * _BITS_PER_CHI_SQUARED**2
+        results[4, split] = explored
 
 
 def sampling_errors(

@@ -12,9 +12,9 @@ from cmlib.estimation.result import Estimate
 from cmlib.estimation.settings import SequenceSettings
 from cmlib.inference.complexity import reconstruct_complexity
 from cmlib.information.symbols import Joined, Series, join
-from cmlib.information.words import distinct_words
 
 _LONGEST_CHOSEN_HISTORY = 64
+_MOST_CHOSEN_HISTORIES, _MOST_HISTORIES = 2**12, 2**16
 _SHORT_MEMORY = 16
 _COUNTS_PER_WORD = 16
 
@@ -66,7 +66,9 @@ def complete_estimate(limits: Limits, data: Joined, settings: SequenceSettings) 
                 f"history_length must be less than the longest series' "
                 f"{data.lengths.max():,} symbols, not {history}"
             )
-        states = reconstruct_complexity(*distinct_words(data, history + 1), data.alphabet_size)
+        most = _MOST_HISTORIES if settings.history_length else _MOST_CHOSEN_HISTORIES
+        states = reconstruct_complexity(data, history, most_histories=most)
+        history = states.history_length
         complexity, error, growing = states.value, states.error, states.growing
     # Cμ ≥ E is a theorem, so states that fall short of E are not all the states.
     shortfall = reported.excess_entropy - complexity

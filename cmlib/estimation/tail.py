@@ -37,7 +37,7 @@ def octaves_of(gains: Gains, least_count: int) -> NDArray[np.intp]:
 
 def believed_gains(gains: Gains, octaves: NDArray[np.intp]) -> NDArray[np.bool_]:
     """Evident gains, and faint ones down to the last run of octaves whose sum is beyond chance."""
-    faint = np.bincount(octaves, np.where(gains.evident, 0, gains.gain))
+    faint = np.bincount(octaves, gains.score)
     variance = np.bincount(octaves, gains.variance)
     cut = 0
     while cut < len(faint):
@@ -70,7 +70,7 @@ def remaining_tail(
 
     # A Gaussian update of the scale, from 1 ± 1, by the gains seen in the later octaves.
     predicted = -expected * np.diff(decay ** ((explored[later:] - reached) / window))
-    seen = np.bincount(octaves, gains.gain)[later:]
+    seen = np.bincount(octaves, gains.score)[later:]
     variance = np.bincount(octaves, gains.variance)[later:] + size**-2.0
     precision = 1 + (predicted**2 / variance).sum()
     scale = (1 + (predicted * seen / variance).sum()) / precision

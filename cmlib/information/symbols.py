@@ -27,6 +27,12 @@ class Joined:
     def lengths(self) -> NDArray[np.int64]:
         return self.bounds[1:] - self.bounds[:-1]
 
+    def head(self, size: int) -> "Joined":
+        """The first `size` symbols."""
+        codes = self.codes[:size]
+        bounds = np.append(self.bounds[self.bounds < len(codes)], len(codes))
+        return Joined(codes, bounds, self.alphabet_size)
+
     def word_totals(self, max_length: int) -> NDArray[np.int64]:
         """How many words of each length 1, 2, …, max_length the series hold."""
         series_of_length = np.bincount(np.minimum(self.lengths, max_length), minlength=max_length)
