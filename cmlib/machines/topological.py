@@ -1,0 +1,48 @@
+"""The processes of topological machines, whose states choose evenly among their edges."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cmlib.core.compiled import kernel
+from cmlib.information.entropy import entropy
+from cmlib.machines.stationary import solve_stationary
+
+Floats = NDArray[np.float64]
+Targets = NDArray[np.int8]
+
+
+def rates_and_complexities(targets: Targets) -> tuple[Floats, Floats]:
+    """hμ = Σ π log2(edges) and Cμ = H(π) of each ε-machine in targets[machine, state, symbol]."""
+    machines, states, symbols = targets.shape
+    rates, stationary = np.empty(machines), np.empty((machines, states))
+    choices = np.log2(np.maximum(np.arange(symbols + 1), 1))
+    _solve(np.array(targets), choices, np.empty((states, states)), stationary, rates)
+    return np.minimum(rates, choices[-1]), entropy(stationary, axis=1)
+
+
+def even_matrices(targets: Targets) -> Floats:
+    """matrices[symbol][from][to] of the machine targets[state, symbol]."""
+    edges = targets.T[:, :, None] == np.arange(len(targets))
+    return edges / edges.sum(axis=(0, 2), keepdims=True)
+
+
+@kernel
+def _solve(
+    targets: Targets, choices: Floats, chain: Floats, stationary: Floats, rates: Floats
+) -> None:
+    machines, states, symbols = targets.shape
+    degrees = np.empty(states, np.int64)
+    for machine in range(machines):
+        for state in range(states):
+            degrees[state] = 0
+            for symbol in range(symbols):
+                degrees[state] += targets[machine, state, symbol] >= 0
+            for target in range(states):
+                chain[state, target] = 0.0
+            for symbol in range(symbols):
+                if targets[machine, state, symbol] >= 0:
+                    chain[state, targets[machine, state, symbol]] += 1 / degrees[state]
+        solve_stationary(chain, stationary[machine])
+        rates[machine] = 0.0
+        for state in range(states):
+            rates[machine] += stationary[machine, state] * choices[degrees[state]]

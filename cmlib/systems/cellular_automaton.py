@@ -1,0 +1,103 @@
+"""Binary cellular automata on a ring: the spatial words of a late row, from a random first row."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, model_validator
+
+from cmlib.core.errors import InputError
+from cmlib.core.validation import Count, LocatedError
+from cmlib.dynamics.automata import evolved, random_cells, space_time
+from cmlib.dynamics.automaton_rules import (
+    inequivalent_elementary_rules,
+    is_additive,
+    neighbourhoods,
+)
+from cmlib.estimation.result import ESTIMATE_COLUMNS, Estimate, as_columns
+from cmlib.estimation.sequence import estimate_series
+from cmlib.estimation.settings import SequenceSettings
+from cmlib.systems.base import Batch, Columns, Parameter, System, Work
+from cmlib.systems.portraits import SpaceTime
+
+_MOST_UPDATES = 10**16  # about a day
+_PORTRAIT_CELLS = 240
+_PORTRAIT_STEPS = 160
+
+
+class Settings(SequenceSettings):
+    """The size of the ring, and how long it runs before it is read."""
+
+    cells: Count = Field(default=50_000, ge=16, le=10**9)
+    steps: Count = Field(default=50_000, ge=0, le=10**11)
+
+    @model_validator(mode="after")
+    def _refuse_the_impossible(self) -> "Settings":
+        if self.cells * self.steps > _MOST_UPDATES:
+            raise InputError(f"the limit on cells × steps is {_MOST_UPDATES:.0e}")
+        for name in SequenceSettings.model_fields:
+            if (getattr(self, name) or 0) >= self.cells:
+                raise LocatedError((name,), f"must be less than the {self.cells} cells")
+        return self
+
+
+def _prepare(points: pd.DataFrame, _settings: Settings) -> pd.DataFrame:
+    for radius, rules in points.groupby("radius")["rule"]:
+        largest = 2 ** neighbourhoods(radius) - 1
+        if rules.max() > largest:
+            problem = f"must be at most {largest} at radius {radius}, not {rules.max()}"
+            raise LocatedError(("rule",), problem)
+        if radius != 1 and set(rules) == set(inequivalent_elementary_rules()):
+            problem = f"`inequivalent` names the 88 rules of radius 1, not of radius {radius}"
+            raise LocatedError(("rule",), problem)
+    return points
+
+
+def _estimate(rule: int, radius: int, seed: np.uint64, settings: Settings) -> Estimate:
+    row = evolved(rule, radius, random_cells(seed, settings.cells), settings.steps)
+    estimate = estimate_series(
+        [row], 2, word_length=settings.word_length, history_length=settings.history_length
+    )
+    # An additive rule keeps coin flips fair on an endless line, but can die out on a ring.
+    if row.min() == row.max() and is_additive(rule, radius):
+        return replace(estimate, entropy_rate_error=1.0, converged=False)
+    return estimate
+
+
+def _compute(batch: Batch, settings: Settings) -> Columns:
+    points = zip(batch.points["rule"], batch.points["radius"], batch.seeds, strict=True)
+    return as_columns([_estimate(*point, settings) for point in points])
+
+
+def _work(points: pd.DataFrame, settings: Settings) -> Work:
+    # Averages over rules, of which many settle early.
+    per_update = np.where(points["radius"] == 1, 4e-13, 3e-12)
+    seconds = 1e-3 + 3e-8 * settings.cells + per_update * (settings.cells + 4000) * settings.steps
+    return Work(seconds=seconds, megabytes=3e-5 * settings.cells)
+
+
+def _portrait(batch: Batch, settings: Settings) -> SpaceTime:
+    """A corner of the point's own history."""
+    rule, radius = (int(batch.points[name].iloc[0]) for name in ("rule", "radius"))
+    # Cells further round the ring are too far away to reach the picture.
+    cells = random_cells(batch.seeds[0], settings.cells)
+    reach = _PORTRAIT_CELLS + radius * _PORTRAIT_STEPS
+    near = np.concatenate([cells[:reach], cells[reach:][-reach:]])
+    return SpaceTime(space_time(rule, radius, near, _PORTRAIT_STEPS)[:, :_PORTRAIT_CELLS])
+
+
+SYSTEM = System(
+    title="Cellular automata",
+    parameters={
+        "rule": Parameter(
+            "integer", minimum=0, named_values={"inequivalent": inequivalent_elementary_rules}
+        ),
+        "radius": Parameter("integer", default=1, minimum=1, maximum=2),
+    },
+    settings=Settings,
+    compute=_compute,
+    work=_work,
+    portrait=_portrait,
+    columns=ESTIMATE_COLUMNS,
+    prepare=_prepare,
+)

@@ -1,0 +1,148 @@
+"""Every topological ε-machine of a size: strongly connected, unifilar, minimal, branches even."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import Field
+
+from cmlib.core.errors import InputError
+from cmlib.core.validation import StrictModel, located
+from cmlib.machines.enumeration import (
+    MOST_STATES,
+    MOST_SYMBOLS,
+    NO_EDGE,
+    Targets,
+    estimated_count,
+    is_minimal,
+    is_strongly_connected,
+    topological_machines,
+)
+from cmlib.machines.topological import even_matrices, rates_and_complexities
+from cmlib.systems.base import Batch, Columns, Parameter, System, Work
+from cmlib.systems.exact import EXACT
+from cmlib.systems.members import completed_sizes, member_names, parts_for
+from cmlib.systems.portraits import StateGraph
+
+_MOST_STATES_WITH_EXCESS_ENTROPY = 6
+
+
+class Settings(StrictModel):
+    """How closely to find E, which costs far more than hμ and Cμ."""
+
+    excess_entropy: bool | None = None
+    """Whether to find E. By default, up to six states."""
+    tolerance: float | None = Field(default=None, ge=1e-12, le=1)
+    """The bound on its error. By default 1e-6 up to four states, 1e-4 at five, then 1e-2."""
+
+    def tolerance_at(self, states: int) -> float | None:
+        """The bound to reach for machines of this size, or None where E is left out."""
+        asked = self.tolerance is not None or states <= _MOST_STATES_WITH_EXCESS_ENTROPY
+        if not (asked if self.excess_entropy is None else self.excess_entropy):
+            return None
+        return self.tolerance or (1e-6 if states <= 4 else 1e-4 if states == 5 else 1e-2)
+
+
+def _parsed(text: str, symbols: int) -> Targets:
+    """targets[state, symbol] from text such as "0 1 -1 0"."""
+    fields = text.split()
+    if not fields or len(fields) % symbols or not all(re.fullmatch(r"-?\d+", f) for f in fields):
+        raise InputError(
+            f"expected {symbols} whole numbers for each state, with spaces between, not {text!r:.60}"
+        )
+    states, numbers = len(fields) // symbols, [int(field) for field in fields]
+    if states > MOST_STATES:
+        raise InputError(f"the limit is {MOST_STATES} states, not {states}")
+    if not NO_EDGE <= min(numbers) <= max(numbers) < states:
+        raise InputError(f"in {text!r}, each target must be a state from 0 to {states - 1}, or -1")
+    return np.array(numbers, np.int8).reshape(states, symbols)
+
+
+def _states_of(text: str, point: Any) -> int:
+    targets = _parsed(text, point["alphabet_size"])
+    if not is_strongly_connected(targets):
+        raise InputError(f"{text!r} is not strongly connected")
+    if not is_minimal(targets):
+        raise InputError(f"{text!r} is not minimal: two of its states allow the same words")
+    return len(targets)
+
+
+def _texts(targets: Targets) -> pa.Array:
+    _, states, symbols = targets.shape
+    numbers = pa.array([str(target) for target in range(NO_EDGE, states)])
+    columns = targets.reshape(-1, states * symbols).T - NO_EDGE
+    return pc.binary_join_element_wise(*(numbers.take(column) for column in columns), " ")
+
+
+def _prepare(points: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+    points = completed_sizes(points, "states", "targets", _states_of)
+    with located("states"):
+        _work(points, settings)  # counting the rows refuses too many of them
+    return points
+
+
+def _seconds_each(states: int, symbols: int, settings: Settings) -> float:
+    return 6e-8 * states * symbols
+
+
+def _work(points: pd.DataFrame, settings: Settings) -> Work:
+    sizes = list(zip(points["states"], points["alphabet_size"], strict=True))
+    whole = member_names(points, "targets").isna()
+    rows = np.array(
+        [estimated_count(*size) if every else 1 for size, every in zip(sizes, whole, strict=True)]
+    )
+    seconds = 5e-4 + rows * np.array([_seconds_each(*size, settings) for size in sizes])
+    return Work(seconds=seconds, megabytes=100, rows=rows, parts=parts_for(rows, seconds))
+
+
+def _machines(batch: Batch, settings: Settings) -> list[Targets]:
+    """The machines of each point."""
+    points = batch.points.assign(
+        targets=member_names(batch.points, "targets"),
+        part=batch.parts,
+        parts=_work(batch.points, settings).parts,
+    )
+    return [
+        topological_machines(point.states, point.alphabet_size, part=point.part, parts=point.parts)
+        if pd.isna(point.targets)
+        else _parsed(point.targets, point.alphabet_size)[None]
+        for point in points.itertuples()
+    ]
+
+
+def _compute(batch: Batch, settings: Settings) -> Columns:
+    machines = _machines(batch, settings)
+    rates, complexities = np.hstack([rates_and_complexities(targets) for targets in machines])
+    return {
+        **EXACT,
+        "point": np.repeat(np.arange(len(machines)), [len(targets) for targets in machines]),
+        "targets": pa.chunked_array(map(_texts, machines)),
+        "entropy_rate": rates,
+        "statistical_complexity": complexities,
+        "excess_entropy_error": None,
+        "method": "stationary distribution",
+    }
+
+
+def _portrait(batch: Batch, settings: Settings) -> StateGraph:
+    targets = _machines(batch, settings)[0][0]
+    return StateGraph(even_matrices(targets), [str(symbol) for symbol in range(targets.shape[1])])
+
+
+SYSTEM = System(
+    title="Topological ε-machines",
+    parameters={
+        "states": Parameter("integer", optional=True, minimum=1),
+        "alphabet_size": Parameter("integer", default=2, minimum=2, maximum=MOST_SYMBOLS),
+        "targets": Parameter("text", optional=True),
+    },
+    settings=Settings,
+    compute=_compute,
+    work=_work,
+    portrait=_portrait,
+    columns={"targets": "text"},
+    prepare=_prepare,
+)
