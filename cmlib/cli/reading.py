@@ -44,8 +44,16 @@ def reads_series(command: Callable[..., None]) -> Callable[..., None]:
             raise click.UsageError("give a FILE, or pipe data in")
         command(data=read_series(file, reading), file=file, **options)
 
-    click.option("-m", "multiline", is_flag=True, help="Short for --lines series.")(with_data)
-    for name, field in reversed(Reading.model_fields.items()):
+    parameters: list[Callable[..., Any]] = [
+        click.argument("file", type=click.Path(path_type=Path), default="-")
+    ]
+    for name, field in Reading.model_fields.items():
         flag = "--header/--no-header" if name == "header" else f"--{name.replace('_', '-')}"
-        click.option(flag, default=None, help=field.description, **_FORMS.get(name, {}))(with_data)
-    return click.argument("file", type=click.Path(path_type=Path), default="-")(with_data)
+        form = _FORMS.get(name, {})
+        parameters.append(click.option(flag, default=None, help=field.description, **form))
+    parameters.append(
+        click.option("-m", "multiline", is_flag=True, help="Short for --lines series.")
+    )
+    for add_parameter in reversed(parameters):
+        add_parameter(with_data)
+    return with_data

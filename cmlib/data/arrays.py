@@ -15,7 +15,7 @@ from cmlib.data.columns import (
     columns_note,
 )
 from cmlib.data.options import Reading
-from cmlib.data.pieces import GAP, Stretch
+from cmlib.data.pieces import Stretch, with_gaps
 
 _SHORTEST_ROW = 16  # a tall array with fewer columns is a table, not many tiny series
 
@@ -26,7 +26,11 @@ def array_stretches(array: NDArray[Any], reading: Reading, notes: list[str]) -> 
         yield from frame_stretches(names, lambda place: array[names[place]], reading, notes)
     elif array.ndim == 0:
         raise InputError(f"expected a sequence of symbols, not {array.item()!r:.60}")
-    elif array.ndim == 1 or (array.size == max(array.shape) and not reading.column):
+    elif (
+        array.ndim == 1
+        or array.size == 0
+        or (array.size == max(array.shape) and not reading.column)
+    ):
         yield _unmasked(array.reshape(-1))
     elif array.ndim > 2:
         raise InputError(f"expected an array of one or two dimensions, not shape {array.shape}")
@@ -42,8 +46,8 @@ def array_stretches(array: NDArray[Any], reading: Reading, notes: list[str]) -> 
         )
     else:
         notes.append("one series a row")
-        for row in array:
-            yield from (_unmasked(row), GAP)
+        ends = np.arange(1, len(array)) * array.shape[1]
+        yield from with_gaps(_unmasked(array.reshape(-1)), ends)
 
 
 def frame_stretches(

@@ -1,7 +1,8 @@
 """From stretches of raw values to coded series: one alphabet, and a break at every gap."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from itertools import chain
 from numbers import Real
 from typing import Any
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from cmlib.core.errors import InputError
 from cmlib.data.coded import CodedSeries, Codes
 from cmlib.data.options import HOW_TO_SYMBOLISE, MOST_SYMBOLS, Reading
-from cmlib.data.pieces import Piece, Stretch, blocks, occurring, pieces_of_array
+from cmlib.data.pieces import Piece, Stretch, as_pieces, blocks, occurring
 from cmlib.data.symbolise import symbolise
 
 _MOST_FRACTIONS = 8  # spins of ±0.5 are symbols; more levels than this are measurements
@@ -76,16 +77,11 @@ def _adjusted(symbols: list[Any], reading: Reading) -> list[Any]:
     return symbols
 
 
-def _pieces(stretches: Iterable[Stretch]) -> Iterator[Piece]:
-    for stretch in stretches:
-        yield from [stretch] if isinstance(stretch, Piece) else pieces_of_array(stretch)
-
-
 def _pooled(stretches: Iterable[Stretch], reading: Reading) -> tuple[list[Piece], list[Any]]:
     """The distinct labels that occur, and pieces whose labels are places in that list."""
     places: dict[Any, int] = {}
     pieces = []
-    for piece in _pieces(stretches):
+    for piece in chain.from_iterable(map(as_pieces, stretches)):
         used = np.flatnonzero(occurring(piece.codes, len(piece.labels))).tolist()
         if not reading.as_symbols and len(used) > 1000:  # spare the work on a million values
             _refuse_real_values([_plain(piece.labels[code]) for code in used[:1000]], 0)
@@ -118,7 +114,8 @@ def _recoded(pieces: list[Piece], symbols: list[Any], alphabet: list[Any]) -> Co
         labels = np.asarray(piece.labels)
         table, codes = final[labels], piece.codes
         if (table == np.arange(len(table)))[labels >= 0].all():
-            parts.append(np.ascontiguousarray(codes, final.dtype))
+            # A read-only array would have every kernel compiled a second time.
+            parts.append(np.require(codes, final.dtype, ["C_CONTIGUOUS", "WRITEABLE"]))
         elif codes.itemsize == final.itemsize == 1:  # several times as fast as indexing
             translated = bytearray(codes.data).translate(table.tobytes().ljust(256))
             parts.append(np.frombuffer(translated, np.uint8))

@@ -31,11 +31,12 @@ def pieces_of_string(text: str, gap: str | None = None) -> Iterator[Piece]:
         yield Piece(piece.codes, [None if chr(p) == gap else chr(p) for p in piece.labels])
 
 
-def are_nucleotides(symbols: Sequence[str]) -> bool:
-    """Whether nearly all of these symbols are bases, of at least three kinds, or N."""
+def are_nucleotides(symbols: Sequence[str], *, kinds: int) -> bool:
+    """Whether nearly all of these symbols are bases or N, and so many `kinds` of base are common."""
     counts = Counter(symbol.upper() for symbol in symbols if symbol not in ("", "-"))
-    bases = [counts[base] for base in "ACGTU" if counts[base]]
-    return (len(bases) >= 3 or not bases) and sum(bases) + counts["N"] > 0.9 * counts.total()
+    bases = [counts[base] for base in "ACGTU"]
+    common = sum(count > 0.05 * sum(bases) for count in bases)
+    return common >= kinds and sum(bases) + counts["N"] > 0.9 * counts.total()
 
 
 def for_molecule(reading: Reading, notes: list[str], *, nucleotides: bool) -> Reading:

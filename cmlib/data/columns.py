@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from cmlib.core.errors import InputError, unknown
 from cmlib.data.options import Reading
-from cmlib.data.pieces import GAP, Piece, Stretch, with_gaps
+from cmlib.data.pieces import GAP, Stretch, with_gaps
 
 SAMPLE_ROWS = 1000
 
@@ -64,23 +64,16 @@ def column_stretches(
     later: dict[int, list[Stretch]] = {}
     previous = None
     for columns, keys in batches:
+        parts: list[Iterable[Stretch]] = [[column] for column in columns]
         if keys is not None and len(keys):
             starts = np.flatnonzero(keys != np.concatenate([previous or keys[:1], keys[:-1]]))
             previous = [keys[-1]]
-            columns = [_broken(column, starts) for column in columns]
-        yield columns[0]
-        for place, column in enumerate(columns[1:]):
-            later.setdefault(place, [GAP]).append(column)
+            parts = [with_gaps(column, starts) for column in columns]
+        yield from parts[0]
+        for place, part in enumerate(parts[1:]):
+            later.setdefault(place, [GAP]).extend(part)
     for stretches in later.values():
         yield from stretches
-
-
-def _broken(column: Stretch, before: NDArray[np.integer]) -> Stretch:
-    if isinstance(column, Piece):
-        return with_gaps(column, before)
-    if column.dtype.kind == "f":
-        return np.insert(column, before, np.nan)
-    return np.insert(column.astype(object), before, np.nan)
 
 
 def columns_note(names: Sequence[str], places: Sequence[int]) -> str:

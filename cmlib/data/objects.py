@@ -2,7 +2,10 @@
 
 import io
 import re
+from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +19,7 @@ from cmlib.data.characters import pieces_of_string
 from cmlib.data.coded import CodedSeries
 from cmlib.data.files import read_series, with_alphabet
 from cmlib.data.options import DEFAULT_READING, Reading
-from cmlib.data.pieces import GAP, Stretch, piece_of_objects
+from cmlib.data.pieces import GAP, Stretch, piece_of_objects, with_gaps
 from cmlib.data.text import Text
 from cmlib.data.textual import text_series
 
@@ -64,11 +67,11 @@ def _stretches(sequence: Any, reading: Reading, notes: list[str]) -> Iterator[St
         names = list(map(str, keys))
         yield from frame_stretches(names, lambda place: sequence[keys[place]], reading, notes)
     elif hasattr(sequence, "__array__"):
-        array = np.asanyarray(sequence)
-        if array.dtype == object and array.ndim == 1 and not hasattr(array, "mask"):
-            yield from _listed(array.tolist(), reading, notes)
+        values = np.asanyarray(sequence)
+        if values.dtype == object and values.ndim == 1:
+            yield from _listed(values.tolist(), reading, notes)
         else:
-            yield from array_stretches(array, reading, notes)
+            yield from array_stretches(values, reading, notes)
     elif isinstance(sequence, Iterable) and not isinstance(sequence, Mapping | Set | io.IOBase):
         items = sequence if isinstance(sequence, list | tuple) else list(sequence)
         yield from _listed(items, reading, notes)
@@ -77,14 +80,26 @@ def _stretches(sequence: Any, reading: Reading, notes: list[str]) -> Iterator[St
 
 
 def _listed(items: Sequence[Any], reading: Reading, notes: list[str]) -> Iterator[Stretch]:
-    if _are_series(items, reading):
+    if not _are_series(items, reading):
+        yield from _symbols(items)
+    elif len(items) > 100 and set(map(type, items)) <= {list, tuple, str}:
+        # Coding many short series one by one would cost more than estimating from them.
+        yield from _symbols(list(chain.from_iterable((*one, None) for one in items)))
+    elif len(items) > 100 and _are_alike_vectors(items):
+        yield from with_gaps(np.concatenate(items), np.cumsum(list(map(len, items)))[:-1])
+    else:
         for one in items:
             if not hasattr(one, "__len__"):
                 raise InputError(f"a list mixes series with the single value {one!r:.40}")
             yield from _stretches(one, reading, notes)
             yield GAP
-    else:
-        yield _symbols(items)
+
+
+def _are_alike_vectors(items: Sequence[Any]) -> bool:
+    first = items[0]
+    return all(
+        type(one) is np.ndarray and one.ndim == 1 and one.dtype == first.dtype for one in items
+    )
 
 
 def _are_series(items: Sequence[Any], reading: Reading) -> bool:
@@ -101,8 +116,13 @@ def _are_series(items: Sequence[Any], reading: Reading) -> bool:
     return width >= 40 or (spelled_out and width >= (4 if len(items) < 8 else 8))
 
 
-def _symbols(items: Sequence[Any]) -> Stretch:
-    try:
-        return np.frombuffer(bytearray(items), np.uint8)  # by far the quickest way out of a list
-    except (TypeError, ValueError):
-        return piece_of_objects(items)
+def _symbols(items: Sequence[Any]) -> Iterable[Stretch]:
+    """Each of these conversions fails at the first item that it cannot hold exactly."""
+    with suppress(TypeError, ValueError):
+        return [np.frombuffer(bytearray(items), np.uint8)]
+    with suppress(TypeError, OverflowError):
+        return [np.frombuffer(array("q", items), np.int64)]
+    with suppress(TypeError):
+        if len(joined := "".join(items)) == len(items) and all(items):
+            return pieces_of_string(joined)
+    return [piece_of_objects(items)]

@@ -1,6 +1,6 @@
 """Stretches of raw data, each coded by its own labels, which keeps a long file small in memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,10 +50,22 @@ def occurring(codes: Codes, size: int) -> NDArray[np.bool_]:
     return seen
 
 
-def with_gaps(piece: Piece, before: NDArray[np.integer]) -> Piece:
-    """The piece with a missing value put before each of the given positions."""
-    codes = piece.codes.astype(np.min_scalar_type(len(piece.labels)), copy=False)
-    return Piece(np.insert(codes, before, len(piece.labels)), [*piece.labels, None])
+def as_pieces(stretch: Stretch) -> Iterable[Piece]:
+    """The stretch, coded."""
+    return [stretch] if isinstance(stretch, Piece) else pieces_of_array(stretch)
+
+
+def with_gaps(stretch: Stretch, before: NDArray[np.integer]) -> Iterator[Stretch]:
+    """The stretch with a missing value put before each of these rising positions."""
+    if not isinstance(stretch, Piece) and stretch.dtype.kind == "f":
+        yield np.insert(stretch, before, np.nan)
+        return
+    for piece in as_pieces(stretch):
+        gap = len(piece.labels)
+        codes = piece.codes.astype(np.min_scalar_type(gap), copy=False)
+        inside = before < len(codes)
+        yield Piece(np.insert(codes, before[inside], gap), [*piece.labels, None])
+        before = before[~inside] - len(codes)
 
 
 def piece_of_objects(values: Sequence[Any]) -> Piece:

@@ -10,12 +10,13 @@ from cmlib.data.cells import MISSING, is_missing_number, is_number, mostly_numbe
 Row = list[str]
 
 _LONGEST_TITLE = 300
+_COMMENT = re.compile(r"#.*\w")  # a line of # and . is data
 
 
 def body_start(lines: Sequence[str], names: Sequence[str]) -> int:
     """A place beyond any titles: past half of the lines that are filled, and past the comments."""
     filled = [place for place, line in enumerate(lines) if line.strip(" \t,;")]
-    filled = [place for place in filled if not lines[place].startswith("#")] or filled or [0]
+    filled = [place for place in filled if not _COMMENT.match(lines[place])] or filled or [0]
     long = [place for place in filled if len(lines[place]) > 10 * _LONGEST_TITLE]
     if long:
         return long[0]
@@ -92,7 +93,7 @@ def tokens_start(rows: Sequence[Row], body: int) -> int:
     )
     for place, row in enumerate(rows[:body]):
         filled = list(filter(None, row))
-        if 2 * sum(map(foreign, filled)) < len(filled) and row[0] != "#":
+        if 2 * sum(map(foreign, filled)) < len(filled) and not _COMMENT.match(" ".join(row)):
             return place
     return body
 
@@ -105,6 +106,9 @@ def characters_start(lines: Sequence[str], body: int, alphabet: str | None) -> i
     typical = len(lines[body].strip())
     for place, line in enumerate(line.strip().upper() for line in lines[:body]):
         foreign = sum(character not in known for character in line)
+        # Where most letters are symbols, only its length gives a word away.
+        if len(known) > 10 and line.isalpha() and 4 * len(line) < min(typical, 100):
+            continue
         if len(line) > _LONGEST_TITLE or (line and not foreign):
             return place
         if len(line) == typical and (3 * foreign < len(line) or len(set(line)) <= len(known)):

@@ -150,7 +150,7 @@ def _stretches(
                 null_values=[*MISSING, *first.reading.missing],
                 decimal_point=first.decimal,
             )
-            return [floats_of(column) for column in table.columns]
+            return [_floats(column) for column in table.columns]
     found = read_cells(rows, delimiter, width, list(columns), line, chunk)
     return [c.piece(cells, line, chunk) for c, cells in zip(columns.values(), found, strict=True)]
 
@@ -178,7 +178,7 @@ def read_cells(
     return pieces
 
 
-def floats_of(column: Any) -> NDArray[np.float64]:
+def _floats(column: Any) -> NDArray[Any]:
     """An Arrow column as floats, with NaN for null."""
     return column.to_numpy() if column.null_count else np.from_dlpack(column.combine_chunks())
 

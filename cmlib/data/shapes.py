@@ -63,14 +63,15 @@ def are_runs(words: Sequence[str], *, alone: bool = False) -> bool | None:
     even = lengths[:-1].count(width) >= 0.9 * (len(words) - 1)
     letters = set("".join(words).upper())
     if letters <= set("01") or letters <= set("ACGTUN"):
-        return True if width >= 8 else None
+        round_numbers = all(word[0] == "1" for word in words)
+        return width >= 8 or (False if round_numbers else None)
     if not even:
         return width >= 20 and len(set(words)) > len(words) / 2
     if all(word.isdecimal() for word in words):  # a measurement has no leading zero
         return width >= 20 or (any(word[0] == "0" for word in words) and (width >= 8 or None))
     if not all(word.isalpha() for word in words) and len(letters) > 4:
         return width >= 30
-    varied = len(set(words)) > min(len(words) / 2, 30) or len(letters) <= 2
+    varied = len(set(words)) > min(len(words) / 2, 30) or len(letters) <= 2 or width >= 16
     return varied and (width >= 8 or None)
 
 

@@ -32,7 +32,7 @@ def text_series(text: Text, reading: Reading, *, tabular: bool = False) -> Coded
     if layout.format == "prose":
         return assemble(characters.prose_pieces(text, layout), reading, notes)
     if layout.format == "fasta":
-        nucleotides = characters.are_nucleotides(characters.fasta_sample(text, layout))
+        nucleotides = characters.are_nucleotides(characters.fasta_sample(text, layout), kinds=0)
         reading = characters.for_molecule(reading, notes, nucleotides=nucleotides)
         return assemble(characters.fasta_pieces(text, layout), reading, notes)
     if layout.format == "characters":
@@ -44,7 +44,7 @@ def text_series(text: Text, reading: Reading, *, tabular: bool = False) -> Coded
             stretches = separated.token_stretches(text, layout, reading)
         else:
             stretches = separated.table_stretches(text, layout, reading)
-    if not reading.alphabet and characters.are_nucleotides(layout.sample):
+    if not reading.alphabet and characters.are_nucleotides(layout.sample, kinds=3):
         reading = characters.for_molecule(reading, notes, nucleotides=True)
     data = assemble(stretches, reading, notes)
     if (

@@ -104,6 +104,17 @@ def test_long_strings_in_a_list_are_series_and_words_are_symbols():
     assert coded(["ab", "b"], lines="series") == [[0, 1], [1]]
 
 
+@pytest.mark.parametrize("container", [list, np.array, lambda row: np.array(row, float)])
+def test_many_short_series(container):
+    rows = [CODES[: 1 + row % 12] for row in range(300)]
+    assert coded([container(row) for row in rows]) == rows
+
+
+def test_rows_of_a_large_alphabet_keep_their_ends():
+    rows = np.random.default_rng(0).integers(0, 300, (1100, 1024))
+    assert np.array_equal(encode(rows).series, rows)
+
+
 def test_columns_and_trials_of_a_frame():
     frame = pd.DataFrame({"t": range(6), "trial": list("aaabbb"), "x": [0, 1, 1, 1, 0, 0]})
     assert coded(frame[["t", "x"]]) == [[0, 1, 1, 1, 0, 0]]

@@ -1,0 +1,77 @@
+"""cmlib analyze: the measures of a data file, with errors."""
+
+import math
+import textwrap
+from pathlib import Path
+
+import click
+import lazy_loader
+
+from cmlib.analysis.estimate import estimate_coded
+from cmlib.cli.output import json_option, print_json
+from cmlib.cli.reading import reads_series
+from cmlib.core.validation import validated
+from cmlib.data.coded import CodedSeries
+from cmlib.estimation.settings import SequenceSettings
+
+_MEASURES = {
+    "entropy_rate": ("entropy rate", "hμ", "bits/symbol"),
+    "excess_entropy": ("excess entropy", "E", "bits"),
+    "statistical_complexity": ("statistical complexity", "Cμ", "bits"),
+}
+
+# Matplotlib takes longer to import than most analyses take to run.
+convergence = lazy_loader.load("cmlib.figures.convergence", suppress_warning=True)
+pictures = lazy_loader.load("cmlib.figures.pictures", suppress_warning=True)
+
+
+def _checked_picture(_context: click.Context, _option: object, path: Path | None) -> Path | None:
+    if path is not None:
+        pictures.check_picture_path(path)
+    return path
+
+
+@click.command()
+@json_option
+@click.option(
+    "--plot",
+    type=click.Path(dir_okay=False, path_type=Path),
+    callback=_checked_picture,
+    help="Draw the convergence of H(L) in this .png, .pdf or .svg file.",
+)
+@click.option("--word-length", metavar="L", help="Read hμ and E at this L; default: from the data.")
+@click.option("--history-length", metavar="L", help="Reconstruct Cμ from histories this long.")
+@reads_series
+def command(
+    data: CodedSeries, file: Path, as_json: bool, plot: Path | None, **lengths: str | None
+) -> None:
+    """Estimate hμ, E and Cμ of the data in FILE, with errors.
+
+    FILE is text, CSV, TSV, FASTA, .npy or Parquet; without it, standard input is read.
+    """
+    result = estimate_coded(data, validated(SequenceSettings, lengths))
+    if as_json:
+        print_json(vars(result) | data.as_columns())
+    else:
+        click.echo(f"Read {data.describe()}\n")
+        for column, (name, symbol, unit) in _MEASURES.items():
+            value = _with_error(getattr(result, column), getattr(result, f"{column}_error"))
+            click.echo(f"{name:<23} {symbol:<2} = {value} {unit}")
+        click.echo(f"\n{textwrap.fill(result.statement, 100)}")
+    if plot is not None:
+        title = "standard input" if str(file) == "-" else file.name
+        pictures.save_picture(
+            lambda: convergence.convergence_figure(
+                result.block_entropies,
+                entropy_rate=result.entropy_rate,
+                excess_entropy=result.excess_entropy,
+                title=title if result.converged else f"{title} (not converged)",
+            ),
+            plot,
+        )
+
+
+def _with_error(value: float, error: float) -> str:
+    """The value to the second digit of its error."""
+    digits = min(max(1 - math.floor(math.log10(error)), 1), 6) if 0 < error < math.inf else 6
+    return f"{value:.{digits}f} ± {error:.{digits}f}"

@@ -1,0 +1,60 @@
+"""The user's own files, one point each."""
+
+import pandas as pd
+
+from cmlib.analysis.estimate import DataSettings, estimate_coded
+from cmlib.data.coded import CodedSeries
+from cmlib.data.files import read_series
+from cmlib.estimation.result import ESTIMATE_COLUMNS, as_columns
+from cmlib.systems.base import Batch, Columns, Parameter, System, Work
+from cmlib.systems.portraits import Symbols
+
+_PORTRAIT_SYMBOLS = 4096
+
+
+def _read(batch: Batch, path: str, settings: DataSettings) -> CodedSeries:
+    if settings.alphabet_file is not None:
+        located = str(batch.folder / settings.alphabet_file)
+        settings = settings.model_copy(update={"alphabet_file": located})
+    return read_series(batch.folder / path, settings)
+
+
+def _compute(batch: Batch, settings: DataSettings) -> Columns:
+    columns = as_columns(
+        [estimate_coded(_read(batch, path, settings), settings) for path in batch.points["path"]]
+    )
+    # An alphabet may hold a million symbols, too many for a cell.
+    columns["alphabet_size"] = [len(alphabet) for alphabet in columns.pop("alphabet")]
+    return columns
+
+
+def _work(points: pd.DataFrame, _settings: DataSettings) -> Work:
+    # Parquet and .gz hold several symbols to a byte.
+    packed = points["path"].str.lower().str.endswith((".parquet", ".gz"))
+    symbols = points["bytes"] * (1 + 3 * packed)
+    return Work(seconds=0.05 + 5e-8 * symbols, megabytes=200 + 8e-6 * symbols)
+
+
+def _portrait(batch: Batch, settings: DataSettings) -> Symbols:
+    data = _read(batch, batch.points["path"].iloc[0], settings)
+    longest = max(data.series, key=len)
+    return Symbols(longest[:_PORTRAIT_SYMBOLS], [str(symbol) for symbol in data.alphabet])
+
+
+SYSTEM = System(
+    title="Data",
+    parameters={"path": Parameter("path")},
+    settings=DataSettings,
+    compute=_compute,
+    work=_work,
+    portrait=_portrait,
+    columns={
+        **ESTIMATE_COLUMNS,
+        "symbols": "integer",
+        "series": "integer",
+        "alphabet_size": "integer",
+        "read_as": "text",
+        "statement": "text",
+    },
+    files=lambda settings: [settings.alphabet_file] if settings.alphabet_file else [],
+)
