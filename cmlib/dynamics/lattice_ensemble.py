@@ -1,0 +1,124 @@
+"""Thirty-two lattices of one Ising model, and what can be read off them cheaply."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cmlib.dynamics import lattice_kernels as kernels
+from cmlib.dynamics.lattice_kernels import HALO, LANES, VECTOR, Words
+from cmlib.dynamics.lattice_model import UNIFORM, Model, Pattern
+
+Lanes = NDArray[np.int64]
+ALL_LANES = np.arange(LANES)
+_ALL, _NONE = np.uint32(2**LANES - 1), np.uint32(0)
+_SITES_FOR_A_DECK = 320_000
+"""Each lane updates at most about this many sites before the deck is shuffled again."""
+_MOST_FLIPS = 0.95
+"""Metropolis's own 1 would flip every spin of a hot lattice in step, and never mix it."""
+
+
+@dataclass(frozen=True)
+class Look:
+    """The lattices at one moment."""
+
+    words: Words
+    moments: NDArray[np.float64]
+    """(3, lane): Σ s s′, Σ s s″ and Σ s, for each site."""
+    energy: NDArray[np.float64]
+    """Of a site in each lane, over T ln 2."""
+    tiles: NDArray[np.float64]
+    """(lane, diagonal, column): the mean spin at each site of the candidates' common tile."""
+
+
+class Ensemble:
+    """Lanes that start from each of the model's candidates, and last, lanes that start at random."""
+
+    def __init__(self, model: Model, side: int, seed: int) -> None:
+        self.model, self.side, self.elapsed = model, side, 0
+        self.starts = np.array_split(ALL_LANES, len(model.candidates) + 1)
+        self._random = np.random.PCG64(seed)
+        self._deck = np.empty(kernels.DECK_SIZE, np.uint32)
+        self._cards = np.empty(LANES * kernels.DECK_WORDS, np.uint32)
+        self._chances, self._relative, self._invert = _update_rule(model)
+
+        disorder = self._random.random_raw((side, side)).astype(np.uint32)
+        words = disorder & _mask(self.starts[-1])
+        for pattern, lanes in zip(model.candidates, self.starts, strict=False):
+            up = np.tile(_by_diagonals(pattern) > 0, (side // pattern.period,) * 2)
+            words |= up * _mask(lanes)
+        columns = np.arange(-HALO, -(-side // VECTOR) * VECTOR + HALO)
+        self._words: Words = words.take(columns, axis=1, mode="wrap")
+
+    def advance(self, sweeps: int) -> Look:
+        """Sweep every lattice, and look at the result."""
+        for_a_deck, end = max(1, _SITES_FOR_A_DECK // self.side**2), self.elapsed + sweeps
+        while self.elapsed < end:
+            deal, cuts = self._random.random_raw(2)
+            if self.elapsed % for_a_deck == 0:
+                kernels.shuffle(self._deck, self._chances, self._cards, deal)
+            turns = min(for_a_deck - self.elapsed % for_a_deck, end - self.elapsed)
+            kernels.sweep(self._words, self._deck, self._relative, self._invert, turns, cuts)
+            self.elapsed += turns
+
+        period, sites = self.model.period, self.side**2
+        unlike, ups = np.zeros((2, LANES), np.uint32), np.zeros((period, period, LANES), np.uint32)
+        kernels.tally(self._words, unlike, ups)
+        moments = np.empty((3, LANES))
+        moments[:2] = 2 - unlike * (2 / sites)
+        moments[2] = ups.sum(axis=(0, 1)) * (2 / sites) - 1
+        tiles = ups.transpose(2, 0, 1) * (2 * period**2 / sites) - 1
+        return Look(self._words.copy(), moments, self.model.energy(moments), tiles)
+
+    def keep(self, lanes: Lanes) -> None:
+        """Fill every lane with a copy of one of these."""
+        words = np.zeros_like(self._words)
+        for index, lane in enumerate(lanes):
+            words |= (self._words >> np.uint32(lane) & 1) * _mask(ALL_LANES[index :: len(lanes)])
+        self._words = words
+
+
+def spins(looks: Sequence[Look], lanes: Lanes) -> NDArray[np.uint8]:
+    """(sample, row, column): all the looks at the first of `lanes`, then those at the next."""
+    side = len(looks[0].words)
+    lattices = np.empty((len(lanes), len(looks), side * side), np.uint8)
+    for place, look in enumerate(looks):
+        kernels.unpack(look.words, lanes, lattices, place)
+    return lattices.reshape(-1, side, side)
+
+
+def order_parameters(looks: Sequence[Look], patterns: Sequence[Pattern]) -> NDArray[np.float64]:
+    """(pattern, look, lane): 1 for the pattern itself, however shifted or inverted; 0 for noise."""
+    amplitudes = np.abs(np.fft.fft2([look.tiles for look in looks], norm="forward"))
+    period = amplitudes.shape[-1]
+    return np.array([(amplitudes * _modes(pattern, period)).sum(axis=(2, 3)) for pattern in patterns])
+
+
+@cache
+def _modes(pattern: Pattern, period: int) -> NDArray[np.float64]:
+    tile = np.tile(_by_diagonals(pattern), (period // pattern.period,) * 2)
+    if pattern != UNIFORM:
+        tile = tile - tile.mean()  # a field magnetises every phase
+    amplitudes = np.abs(np.fft.fft2(tile, norm="forward"))
+    return amplitudes / (amplitudes**2).sum()
+
+
+def _by_diagonals(pattern: Pattern) -> NDArray[np.int64]:
+    diagonal, column = np.indices(pattern.tile.shape)
+    return pattern.tile[diagonal - column, column]
+
+
+def _mask(lanes: Lanes) -> np.uint32:
+    return np.uint32((1 << lanes).sum())
+
+
+def _update_rule(model: Model) -> tuple[NDArray[np.float64], np.uint32, np.uint32]:
+    """The chances of an outcome of 1 by near and far count, and the masks that `sweep` takes."""
+    invert = _ALL if model.far < 0 else _NONE
+    sums = 2.0 * np.arange(5) - 4
+    pull = model.near * sums[:, None] + abs(model.far) * sums + model.field
+    if model.field == 0:  # Metropolis mixes faster, but its one table cannot tell up from down
+        return _MOST_FLIPS * np.exp(2 * np.minimum(pull, 0)), _ALL, invert
+    return (1 + np.tanh(pull)) / 2, _NONE, invert  # heat bath

@@ -1,0 +1,193 @@
+"""Monte Carlo sweeps of 32 Ising lattices at once, one to each bit of a word.
+
+A lattice is stored by diagonals: `words[d, HALO + x]` is the site in column x and row d − x. No
+bond joins two sites of a diagonal, so a whole diagonal is updated in one vector loop, whatever the
+side. Each diagonal repeats its last sites before its first, and its first after its last.
+
+Drawing a random number for each spin would take many times as long as updating it. Instead a *deck*
+holds the outcomes of 65,536 evenly spaced random numbers in shuffled order. Each diagonal cuts the
+deck at a random word and bit, and the deck is shuffled again every few sweeps.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cmlib.core.compiled import inner, kernel
+from cmlib.core.random_bits import random_fraction, random_word
+from cmlib.dynamics.lattice_intrinsics import SCRATCH_WORDS, rotated, stack_words
+
+Words = NDArray[np.uint32]
+
+LANES = 32
+HALO = 2
+VECTOR = 16
+"""Diagonals are padded to a multiple of this many words, so that no loop has a slow remainder."""
+DECK_WORDS = 2048
+MAX_SIDE = SCRATCH_WORDS
+_CARDS = LANES * DECK_WORDS
+_PLANE = DECK_WORDS + MAX_SIDE + 5 * VECTOR  # not a power of two, which would crowd the cache
+DECK_SIZE = 15 * _PLANE
+"""For each of 5 near counts, the 3 bits of the least far count at which the outcome is 1."""
+
+
+@kernel
+def shuffle(deck: Words, chances: NDArray[np.float64], cards: Words, seed: np.uint64) -> None:
+    """Deal a deck whose outcome is 1 with probability `chances[near, far]`, which rises with far.
+
+    `cards` is scratch space of LANES × DECK_WORDS.
+    """
+    keys = random_word(seed, 0), random_word(seed, 1), random_word(seed, 2), random_word(seed, 3)
+    for position in range(_CARDS):
+        card = np.uint16(position)
+        card = _mixed(_mixed(_mixed(_mixed(card, keys[0]), keys[1]), keys[2]), keys[3])
+        cards[position] = card
+    # One offset for all the cards makes each of them exactly uniform, however rare the outcome.
+    offset = random_fraction(seed, 4)
+    for near in range(5):
+        planes = deck[3 * near * _PLANE :]
+        limit_0 = np.uint32(chances[near, 0] * _CARDS + offset)
+        limit_1 = np.uint32(chances[near, 1] * _CARDS + offset)
+        limit_2 = np.uint32(chances[near, 2] * _CARDS + offset)
+        limit_3 = np.uint32(chances[near, 3] * _CARDS + offset)
+        limit_4 = np.uint32(chances[near, 4] * _CARDS + offset)
+        for word in range(DECK_WORDS):
+            planes[word] = planes[_PLANE + word] = planes[2 * _PLANE + word] = 0
+        for lane in range(LANES):
+            hand, bit = cards[lane * DECK_WORDS :], np.uint32(1 << lane)
+            for word in range(DECK_WORDS):
+                card = hand[word]
+                odd = (card >= limit_0) ^ (card >= limit_1) ^ (card >= limit_2)
+                odd ^= (card >= limit_3) ^ (card >= limit_4)
+                planes[word] |= bit * odd
+                planes[_PLANE + word] |= bit * ((card >= limit_1) & (card < limit_3))
+                planes[2 * _PLANE + word] |= bit * (card >= limit_3)
+    for plane in range(15):
+        repeated = deck[plane * _PLANE :]
+        for word in range(DECK_WORDS):
+            repeated[DECK_WORDS + word] = repeated[word]
+
+
+@inner
+def _mixed(card: Any, key: Any) -> Any:
+    """One round of a keyed permutation of the 16-bit numbers."""
+    card = np.uint16((card + np.uint16(key)) * np.uint16((key >> np.uint64(16)) | np.uint64(1)))
+    return np.uint16(card ^ (card >> np.uint16(8)))
+
+
+@inner
+def _count_of_four(a: Any, b: Any, c: Any, d: Any) -> tuple[Any, Any, Any]:
+    """The ones, twos and fours bit of a + b + c + d, in every lane."""
+    odd, most = np.uint32(a ^ b ^ c), _choose(np.uint32(a ^ b), c, a)
+    return np.uint32(odd ^ d), np.uint32(most ^ (odd & d)), np.uint32(most & odd & d)
+
+
+@inner
+def _choose(mask: Any, where_set: Any, where_clear: Any) -> Any:
+    return np.uint32(where_clear ^ (mask & (where_set ^ where_clear)))
+
+
+@inner
+def _look_up(deck: Words, place: int, ones: Any, twos: Any, fours: Any) -> Any:
+    """In each lane, the deck's entry for that lane's count of near neighbours."""
+    low = _choose(ones, deck[place + 3 * _PLANE], deck[place])
+    high = _choose(ones, deck[place + 9 * _PLANE], deck[place + 6 * _PLANE])
+    return _choose(fours, deck[place + 12 * _PLANE], _choose(twos, high, low))
+
+
+@kernel
+def sweep(
+    words: Words, deck: Words, relative: np.uint32, invert: np.uint32, sweeps: int, seed: np.uint64
+) -> None:
+    """Update every site `sweeps` times, by the deck's outcome for its near and far counts.
+
+    Where the mask `relative` is set, neighbours count if they differ from the spin, and an outcome
+    of 1 flips it. Where it is clear, they count if they are up, and the outcome is the new spin.
+    The mask `invert` counts the other far neighbours instead.
+    """
+    side, width = words.shape
+    updated = stack_words()
+    for turn in range(sweeps):
+        for d in range(side):
+            cut = random_word(seed, turn * side + d)
+            hand = deck[np.int64(cut % np.uint64(DECK_WORDS)) :]
+            bits = np.int64(cut >> np.uint64(59))
+            here, before, far_before = words[d], words[d - 1], words[d - 2]
+            after, far_after = words[d + 1 - side], words[d + 2 - side]
+            for x in range(width - 2 * HALO):
+                own = np.uint32(here[x + 2] & relative)
+                n1, n2, n4 = _count_of_four(
+                    before[x + 1] ^ own, before[x + 2] ^ own, after[x + 2] ^ own, after[x + 3] ^ own
+                )
+                other = np.uint32(own ^ invert)
+                f1, f2, f4 = _count_of_four(
+                    far_before[x] ^ other,
+                    far_before[x + 2] ^ other,
+                    far_after[x + 2] ^ other,
+                    far_after[x + 4] ^ other,
+                )
+                # Turning the counts and then the outcome is cheaper than turning the deck.
+                n1, n2, n4 = rotated(n1, bits), rotated(n2, bits), rotated(n4, bits)
+                f1, f2, f4 = rotated(f1, bits), rotated(f2, bits), rotated(f4, bits)
+                least_1 = _look_up(hand, x, n1, n2, n4)
+                least_2 = _look_up(hand, x + _PLANE, n1, n2, n4)
+                least_4 = _look_up(hand, x + 2 * _PLANE, n1, n2, n4)
+                reached = _choose(f4 ^ least_4, f4, _choose(f2 ^ least_2, f2, f1 | ~least_1))
+                updated[x] = own ^ rotated(reached, -bits)
+            for x in range(width - 2 * HALO):
+                here[HALO + x] = updated[x]
+            for x in range(HALO):
+                here[x], here[HALO + side + x] = updated[side - HALO + x], updated[x]
+
+
+@kernel
+def tally(words: Words, unlike: NDArray[np.uint32], ups: NDArray[np.uint32]) -> None:
+    """Count, in each lane, its unlike near and far bonds, and its up spins at each site of a tile.
+
+    `unlike` is (2, LANES), and `ups` is (period, period, LANES), by diagonal and column.
+    """
+    side, period = len(words), len(ups)
+    row = stack_words()
+    for d in range(side):
+        here, before, far_before = words[d], words[d - 1], words[d - 2]
+        for lane in range(2 * LANES):
+            row[lane] = 0
+        for x in range(side):
+            own = here[x + 2]
+            left, up = np.uint32(own ^ before[x + 1]), np.uint32(own ^ before[x + 2])
+            far_left, far_up = np.uint32(own ^ far_before[x]), np.uint32(own ^ far_before[x + 2])
+            for lane in range(LANES):
+                row[lane] += _bit(left, lane) + _bit(up, lane)
+                row[LANES + lane] += _bit(far_left, lane) + _bit(far_up, lane)
+        for lane in range(LANES):
+            unlike[0, lane] += row[lane]
+            unlike[1, lane] += row[LANES + lane]
+        for column in range(period):
+            for lane in range(LANES):
+                row[lane] = 0
+            for x in range(column, side, period):
+                own = here[x + 2]
+                for lane in range(LANES):
+                    row[lane] += _bit(own, lane)
+            for lane in range(LANES):
+                ups[d % period, column, lane] += row[lane]
+
+
+@inner
+def _bit(word: Any, lane: int) -> Any:
+    return np.uint32(np.uint32(word & np.uint32(1 << lane)) != 0)
+
+
+@kernel
+def unpack(words: Words, lanes: NDArray[np.int64], spins: NDArray[np.uint8], place: int) -> None:
+    """Write lane `lanes[i]` to `spins[i, place]`, whose sites run row by row."""
+    side = len(words)
+    square = np.empty(side * side, np.uint32)
+    for y in range(side):
+        for x in range(side):
+            square[y * side + x] = words[x + y - side, HALO + x]
+    for index in range(len(lanes)):
+        lattice, lane = spins[index, place], lanes[index]
+        for site in range(side * side):
+            lattice[site] = _bit(square[site], lane)

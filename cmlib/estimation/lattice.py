@@ -1,0 +1,202 @@
+"""Entropy density and excess entropies of binary lattices.
+
+Feldman and Crutchfield, "Structural information in two-dimensional patterns: entropy convergence
+and excess entropy", Physical Review E 67, 051104 (2003).
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cmlib.core.errors import InputError
+from cmlib.estimation.lattice_patterns import Patterns, Spins
+
+# The spin X, and then the cells that predict it, in this order:
+#     11  5  1  X
+#     13  7  3  2  4  9 12
+#               6  8 10 14
+_SHIELD = (
+    *((0, 0), (0, -1), (1, 0), (1, -1), (1, 1), (0, -2), (2, 0), (1, -2)),
+    *((2, 1), (1, 2), (2, 2), (0, -3), (1, 3), (1, -3), (2, 3)),
+)
+_BLOCKS = tuple((row, column) for column in range(4) for row in range(4))
+_STEPS = 4
+_STRIP = ((0, 0), *(cell for m in range(_STEPS) for cell in ((0, -1 - m), (1, m))))
+
+_LEAST_SIDE = 8
+_GROUPS = 32
+_LEAST_SPREAD = 1e-6
+"""A control that varies less reflects a handful of defects, too few to fit."""
+_LEAST_ORDER = 0.3
+_LEAST_SHARPNESS = 3.8
+"""Mean over standard deviation of the order parameter at the Ising critical point, at any size."""
+_MOST_SHORTFALL = 0.002
+"""The template sheds cells until the patterns that were never seen cost less than this."""
+_CONVERGED_SHORTFALL = 0.02
+_DIFFERENT_ORDER = 0.25
+"""Pair correlations that spread this far between samples belong to different phases."""
+
+LATTICE_COLUMNS: dict[str, Any] = {
+    "convergence_excess_entropy": "real",
+    "convergence_excess_entropy_error": "real",
+}
+"""What a lattice system adds to the columns that every table has."""
+
+
+@dataclass(frozen=True)
+class LatticeEstimate:
+    """The measures of a set of lattices in bits, named like the table's columns."""
+
+    entropy_rate: float
+    entropy_rate_error: float
+    excess_entropy: float
+    """E_I."""
+    excess_entropy_error: float
+    convergence_excess_entropy: float
+    """E_C."""
+    convergence_excess_entropy_error: float
+    method: str
+    converged: bool
+
+
+def estimate_lattices(spins: ArrayLike) -> LatticeEstimate:
+    """hμ = H[X | 14 cells], E_I = I[two adjacent 4×2 blocks] and E_C = Σ_{M≤4} [h(M) − hμ].
+
+    `spins` is (samples, rows, columns), or one lattice, of 0 and 1 with periodic edges. The result
+    is not converged where there are too few sites, or where the samples ordered differently.
+    """
+    lattices = _checked(spins)
+    return measure(aligned(lattices), settled=not ordered_differently(lattices))
+
+
+def measure(
+    spins: Spins,
+    *,
+    spacing: int = 1,
+    controls: Sequence[NDArray[np.float64]] = (),
+    settled: bool = True,
+) -> LatticeEstimate:
+    """The measures of lattices of one phase. The template for hμ has its cells `spacing` apart.
+
+    Each of the `controls` has a value for each sample, and is known to average to zero. Whatever
+    part of the sampling noise follows them is removed.
+    """
+    shield = _shield(spins, spacing)
+    cells = len(_SHIELD) - 1
+    while (shortfall := shield.shortfall(range(cells + 1))) > _MOST_SHORTFALL and cells > 4:
+        cells -= 1
+    surprise = _conditional_surprise(shield, cells)
+    rate = shield.row_means(surprise)
+    # What the last cells gained stands for what the cells beyond them would.
+    gain = shield.mean(_conditional_surprise(shield, cells - 4) - surprise)
+    rate_bias = abs(gain) + shortfall / 2
+    measure.debug = [shield.mean(_conditional_surprise(shield, c)) for c in range(15)] if hasattr(measure, "debug") else 0
+    if not measure.debug: del measure.debug
+
+    blocks = Patterns(spins, _BLOCKS)
+    shared = blocks.row_means(2 * blocks.surprise(range(8)) - blocks.surprise(range(16)))
+    block_shortfall = blocks.shortfall(range(16))
+
+    strip = Patterns(spins, _STRIP)
+    steps = [_conditional_surprise(strip, 2 * step) for step in range(_STEPS + 1)]
+    convergence = strip.row_means(np.sum(steps, axis=0)) - len(steps) * rate
+    unfinished = len(steps) * abs(strip.mean(steps[-1]) - rate.mean())
+
+    # A defect that is too rare to turn up still carries entropy.
+    unseen = 2 * math.log2(spins.size) / spins.size
+
+    def summary(rows: NDArray[np.float64], *biases: float, most: int) -> tuple[float, float]:
+        steadied = _controlled(rows, controls).ravel()
+        error = math.hypot(_standard_error(steadied), unseen, *biases)
+        return float(np.clip(steadied.mean(), 0, most)), error
+
+    return LatticeEstimate(
+        *summary(rate, rate_bias, most=1),
+        *summary(shared, block_shortfall, most=8),
+        *summary(convergence, len(steps) * rate_bias, unfinished, most=len(steps)),
+        method=f"{cells}-cell template",
+        converged=settled and block_shortfall < _CONVERGED_SHORTFALL,
+    )
+
+
+def entropy_density(spins: Spins, *, spacing: int = 1) -> float:
+    """hμ alone, from the whole template."""
+    shield = _shield(spins, spacing)
+    return shield.mean(_conditional_surprise(shield, len(_SHIELD) - 1))
+
+
+def is_ordered(order: NDArray[np.float64]) -> bool:
+    """Whether these values of an order parameter stay well away from zero."""
+    return bool(order.mean() > max(_LEAST_ORDER, _LEAST_SHARPNESS * order.std()))
+
+
+def aligned(spins: Spins) -> Spins:
+    """Turn ordered ferromagnets the same way up. A paramagnet's samples are left as they are."""
+    magnetisation = 2 * spins.mean(axis=(1, 2)) - 1
+    if not is_ordered(np.abs(magnetisation)):
+        return spins
+    return spins ^ (magnetisation < 0)[:, None, None]
+
+
+def ordered_differently(spins: Spins) -> bool:
+    """Whether the samples' short-range correlations differ by more than noise explains."""
+    chosen = spins[np.linspace(0, len(spins) - 1, min(len(spins), _GROUPS)).astype(int)]
+    rows, columns = chosen.shape[1] - 2, chosen.shape[2] - 3
+    centre = chosen[:, :rows, 1 : 1 + columns]
+    spread = 0.0
+    for down, right in ((0, 1), (1, 0), (1, 1), (1, -1), (0, 2), (2, 0)):
+        unlike = centre != chosen[:, down : down + rows, 1 + right : 1 + right + columns]
+        spread = max(spread, 2 * np.std([np.count_nonzero(one) for one in unlike]) / unlike[0].size)
+    return spread > _DIFFERENT_ORDER + 2 / math.sqrt(rows * columns)
+
+
+def _shield(spins: Spins, spacing: int) -> Patterns:
+    return Patterns(spins, [(spacing * row, spacing * column) for row, column in _SHIELD])
+
+
+def _conditional_surprise(patterns: Patterns, cells: int) -> NDArray[np.float64]:
+    """Of the template's first cell, given the next `cells` of them."""
+    return patterns.surprise(range(cells + 1)) - patterns.surprise(range(1, cells + 1))
+
+
+def _controlled(
+    rows: NDArray[np.float64], controls: Sequence[NDArray[np.float64]]
+) -> NDArray[np.float64]:
+    """Subtract from (sample, row) values their least-squares fit to the controls (Gram-Schmidt)."""
+    while controls:
+        control, *controls = controls
+        centred = control - control.mean()
+        if (spread := (centred**2).sum()) > _LEAST_SPREAD:
+            rows = rows - ((centred * rows.mean(axis=1)).sum() / spread * control)[:, None]
+            controls = [other - (centred * other).sum() / spread * control for other in controls]
+    return rows
+
+
+def _standard_error(row_means: NDArray[np.float64]) -> float:
+    """From runs of consecutive rows, so that samples close in time or space count once."""
+    groups = min(max(len(row_means) // 12, 4), _GROUPS)
+    edges = np.arange(groups + 1) * len(row_means) // groups
+    means = np.add.reduceat(row_means, edges[:-1]) / np.diff(edges)
+    # Dividing by groups − 3 allows for the variance being itself an estimate (Student's t).
+    return math.sqrt(means.var() / (groups - 3))
+
+
+def _checked(spins: ArrayLike) -> Spins:
+    try:
+        array = np.asarray(spins)
+    except ValueError:
+        raise InputError("the lattices must all have the same shape") from None
+    if array.ndim not in (2, 3) or not array.size:
+        raise InputError(f"expected spins as (samples, rows, columns), not the shape {array.shape}")
+    if min(array.shape[-2:]) < _LEAST_SIDE:
+        raise InputError(
+            f"a lattice needs at least {_LEAST_SIDE} rows and columns, not {array.shape[-2:]}"
+        )
+    up = array == 1
+    if not ((up | (array == 0)).all() or (up | (array == -1)).all()):
+        raise InputError("spins must be 0 and 1, or −1 and 1")
+    return np.ascontiguousarray(up, dtype=np.uint8).reshape(-1, *array.shape[-2:])
