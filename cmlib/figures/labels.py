@@ -1,6 +1,8 @@
 """What columns are called on an axis, with their units."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from cmlib.figures.style import plain
 
@@ -48,6 +50,12 @@ _BY_SYSTEM = {
     ("ising_2d", "excess_entropy"): Quantity("Excess entropy", "E_I", "bits"),
     ("cellular_automaton", "entropy_rate"): _PER_SITE,
 }
+
+
+def common_system(sources: Iterable[Any]) -> str | None:
+    """The name of the system behind all these sweeps or tables, if it is the same."""
+    systems = {source.system_name for source in sources}
+    return systems.pop() if len(systems) == 1 else None
 
 
 def quantity(column: str, system: str | None = None) -> Quantity:

@@ -1,6 +1,7 @@
 """The one Matplotlib style, and the helpers that every drawing shares."""
 
 import math
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -39,7 +40,12 @@ _STYLE: dict[str, Any] = {
     "lines.markersize": 3,
     "legend.fontsize": 6.5,
     "legend.title_fontsize": 6.5,
-    "legend.frameon": False,
+    "legend.edgecolor": "#cccccc",
+    "legend.fancybox": False,
+    "legend.framealpha": 0.85,
+    "legend.borderpad": 0.3,
+    "legend.columnspacing": 1.0,
+    "patch.linewidth": 0.5,
     "legend.handletextpad": 0.5,
     "legend.handlelength": 1.6,
     "legend.labelspacing": 0.3,
@@ -60,6 +66,12 @@ def shared_style() -> Iterator[None]:
 def plain(text: object) -> str:
     """Keep a user's text as text: Matplotlib would read what lies between two $ as mathematics."""
     return str(text).replace("$", r"\$")
+
+
+def set_heading(axes: Axes, text: str) -> None:
+    """Title a panel with a user's text, wrapped so that it stays clear of its neighbours."""
+    letters = max(12, int(axes.get_window_extent().width / axes.figure.dpi * 19))
+    axes.set_title(plain(textwrap.fill(text, letters, max_lines=3, placeholder="…")), loc="left")
 
 
 def panel_grid(count: int, *, columns: int | None = None) -> tuple[Figure, list[Axes]]:

@@ -1,0 +1,37 @@
+"""cmlib export: a stored table as CSV."""
+
+from pathlib import Path
+
+import click
+
+from cmlib.core.errors import InputError, unknown
+from cmlib.core.files import written_whole
+from cmlib.figures.spreadsheet import write_csv
+from cmlib.sweeps.stored import StoredTable
+
+
+@click.command()
+@click.argument("path", metavar="TABLE", type=click.Path(dir_okay=False, path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    default="-",
+    help="The file to write. Default: standard output.",
+)
+@click.option("--columns", help="Only these columns, with commas between them.")
+def command(path: Path, output: Path, columns: str | None) -> None:
+    """Write TABLE, a Parquet file from a run, as CSV."""
+    table = StoredTable(path)
+    chosen = [name.strip() for name in columns.split(",")] if columns else table.columns
+    for name in chosen:
+        if name not in table.columns:
+            raise InputError(unknown("column", name, table.columns))
+    chosen = list(dict.fromkeys(chosen))
+    if output == Path("-"):
+        write_csv(table, chosen, click.open_file("-", "wb"))
+    elif output.suffix == ".parquet":
+        raise InputError(f"{output} names a Parquet file; give the CSV a name of its own")
+    else:
+        with written_whole(output) as scratch, scratch.open("wb") as file:
+            write_csv(table, chosen, file)

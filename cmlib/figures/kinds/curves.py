@@ -1,0 +1,199 @@
+"""Columns against a parameter, as means over replicates with error bars."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from pydantic import Field
+
+from cmlib.core.errors import InputError
+from cmlib.core.validation import located
+from cmlib.figures import marks
+from cmlib.figures.averaging import averaged
+from cmlib.figures.exact_curves import draw_onsager
+from cmlib.figures.labels import axis_label, common_system, quantity, symbol
+from cmlib.figures.plane import Range
+from cmlib.figures.rows import shown
+from cmlib.figures.selection import (
+    Names,
+    Where,
+    check_column,
+    check_where,
+    matching,
+    named_sweep,
+    numbers,
+)
+from cmlib.figures.spec import FigureSpec
+from cmlib.figures.style import COLOURS, GUIDE, panel_grid, plain, set_heading
+from cmlib.sweeps.axes import is_draw
+from cmlib.sweeps.definition import Sweep
+from cmlib.sweeps.stored import StoredTable
+
+_MOST_JOINED = 120  # a longer curve is clearer as dots alone
+_MOST_CURVES = 40
+
+
+class Curves(FigureSpec):
+    """A curve for each sweep, each column in `y` and each value of `group`."""
+
+    sweeps: Names = Field(min_length=1)
+    x: str
+    y: Names = Field(default=["entropy_rate", "excess_entropy"], min_length=1)
+    group: Names = Field(default=[])
+    where: Where = Field(default={})
+    separate: bool = False
+    log_x: bool = False
+    log_y: bool = False
+    x_range: Range | None = None
+    y_range: Range | None = None
+    title: str | None = None
+
+    def sweep_names(self) -> list[str]:
+        return list(dict.fromkeys(self.sweeps))
+
+    def check(self, sweeps: Mapping[str, Sweep]) -> None:
+        for name, ends, log in (("x", self.x_range, self.log_x), ("y", self.y_range, self.log_y)):
+            if log and ends and ends[0] <= 0:
+                with located(f"{name}_range"):
+                    raise InputError("a logarithmic axis must start above 0")
+        for sweep in (named_sweep(sweeps, name) for name in self.sweeps):
+            for key, columns in {"x": [self.x], "y": self.y, "group": self.group}.items():
+                with located(key):
+                    for column in columns:
+                        check_column(sweep, column, numeric=key != "group")
+            with located("where"):
+                check_where(sweep, self.where)
+            with located("group"):
+                self._check_groups(sweep)
+
+    def _check_groups(self, sweep: Sweep) -> None:
+        """Averaging over replicates and random draws is meant. Over a grid it is an oversight."""
+        if self.x in self.group or len(set(self.group)) < len(self.group):
+            raise InputError("a column stands twice among x and group")
+        if not {self.x, *self.group, *self.where} <= set(sweep.points):
+            return
+        points = sweep.points[matching(sweep.points, self.where)]
+        if self.group and (count := len(points[self.group].drop_duplicates())) > _MOST_CURVES:
+            raise InputError(f"this gives {count:,} curves, and the limit is {_MOST_CURVES}")
+        if points.empty:
+            return
+        values = points.groupby([self.x, *self.group], dropna=False).nunique().max()
+        for name in values.index[values > 1]:
+            if name != "replicate" and not is_draw(sweep.config.parameters.get(name)):
+                raise InputError(
+                    f"{name} takes several values at one {self.x}; add it to `group`, "
+                    "or choose one with `where`"
+                )
+
+    def draw(self, tables: Mapping[str, StoredTable]) -> Figure:
+        own = [tables[name] for name in self.sweep_names()]
+        by_panel = [[column] for column in self.y] if self.separate else [self.y]
+        figure, grid = panel_grid(len(by_panel), columns=1)
+        for axes in grid[1:]:
+            axes.sharex(grid[0])
+        for axes, columns in zip(grid, by_panel, strict=True):
+            self._draw_panel(axes, own, columns)
+        grid[-1].set_xlabel(axis_label(self.x, common_system(own)))
+        titles = ", ".join(dict.fromkeys(table.title for table in own))
+        set_heading(grid[0], titles if self.title is None else self.title)
+        return figure
+
+    def _curves(
+        self, tables: list[StoredTable], columns: list[str]
+    ) -> Iterator[tuple[str, pd.DataFrame]]:
+        for table in tables:
+            # E differs from one phase to another, and their mean describes neither.
+            phase = ["phase"] if "phase" in table.columns else []
+            keys = list(dict.fromkeys([self.x, *self.group, *phase]))
+            for column in columns:
+                means = averaged(table, column, keys, self.where)
+                means["x"] = numbers(means.index.get_level_values(self.x).to_series())
+                name = [plain(table.name)] * (len(tables) > 1)
+                name += [symbol(column, table.system_name)] * (len(columns) > 1)
+                levels = [means.index.get_level_values(key) for key in self.group]
+                for values, curve in (
+                    means.groupby(levels, dropna=False) if levels else [((), means)]
+                ):
+                    pairs = zip(self.group, values, strict=True)
+                    label = name + [plain(f"{key} = {shown(value)}") for key, value in pairs]
+                    yield ", ".join(label), curve.reset_index(drop=True)
+
+    def _draw_panel(self, axes: Axes, tables: list[StoredTable], columns: list[str]) -> None:
+        counts: Counter[str] = Counter()
+        keys, drawn = [], []
+        styles = zip(cycle(COLOURS), cycle("osDvP*X"), strict=False)
+        curves = self._curves(tables, columns)
+        for (label, curve), (colour, marker) in zip(curves, styles, strict=False):
+            off_scale = (self.log_x & (curve.x <= 0)) | (self.log_y & (curve.y <= 0))
+            counts["undefined"] += int(curve.undefined.sum() + curve.rows[curve.x.isna()].sum())
+            counts["not_positive"] += int(off_scale.sum())
+            drawn.append(curve[~off_scale & curve.x.notna() & curve.y.notna()])
+            finite = drawn[-1][np.isfinite(drawn[-1].x + drawn[-1].y)]
+            counts["infinite"] += len(drawn[-1]) - len(finite)
+            counts["doubtful"] += int((finite.doubtful > 0).sum())
+            marker = _draw_curve(axes, finite, colour, marker)
+            keys += [marks.key(label, colour, marker)] if label else []
+        points = (
+            pd.concat(drawn) if drawn else pd.DataFrame(columns=["x", "y", "rows"], dtype=float)
+        )
+        if self.x == "T" and len(tables) == 1:
+            keys += draw_onsager(axes, tables[0], columns, self.where)
+        self._set_axes(axes, points)
+        marks.draw_infinite(axes, points[np.isinf(points.x) | np.isinf(points.y)])
+        axes.set_ylabel(_y_label(columns, common_system(tables)))
+        if points.rows.max() > 1:
+            sizes = "–".join(f"{n:,}" for n in sorted({points.rows.min(), points.rows.max()}))
+            keys.append(marks.key(f"means of {sizes} rows", marker=""))
+        if keys := keys + marks.special_keys(counts, "not converged", GUIDE):
+            axes.legend(*zip(*keys, strict=True), loc="best", ncols=1 + len(keys) // 12)
+
+    def _set_axes(self, axes: Axes, points: pd.DataFrame) -> None:
+        if self.log_x and len(points):
+            axes.set_xscale("log")
+        elif (points.x[np.isfinite(points.x)] % 1 == 0).all():
+            axes.xaxis.set_major_locator(MaxNLocator(nbins="auto", integer=True))
+        if self.log_y and len(points):
+            axes.set_yscale("log")
+        axes.relim()  # to the lines alone: one huge error bar must not flatten them
+        axes.autoscale_view()
+        axes.set_ylim(self.y_range or axes.get_ylim())
+        if self.x_range:
+            axes.set_xlim(self.x_range)
+
+    def caption(self) -> str:
+        names = ", ".join(self.y)
+        return (
+            f"{names} against {self.x} in {', '.join(self.sweeps)}. Replicates are averaged, "
+            "bars show one error, and crosses mark points that did not converge."
+        )
+
+
+def _draw_curve(axes: Axes, curve: pd.DataFrame, colour: str, marker: str) -> str:
+    """Draw one curve, and return the marker that it took."""
+    barred = curve[np.isfinite(curve.error) & (curve.error > 0)]
+    bars = axes.vlines(barred.x, barred.y - barred.error, barred.y + barred.error, colour)
+    doubtful = curve.doubtful > 0
+    if len(curve) > _MOST_JOINED:
+        bars.set(linewidth=0.4, alpha=0.35, rasterized=True)
+        marks.draw_dots(axes, curve.assign(doubtful=doubtful), colour, doubt_colour=GUIDE)
+        return "o"
+    bars.set(linewidth=0.7)
+    axes.plot(curve.x, curve.y, color=colour, marker=marker, markevery=list(~doubtful), lw=0.8)
+    axes.plot(curve.x[doubtful], curve.y[doubtful], "x", color=colour, markersize=4)
+    return marker
+
+
+def _y_label(columns: list[str], system: str | None) -> str:
+    if len(columns) == 1:
+        return axis_label(columns[0], system)
+    units = [quantity(column, system).unit for column in columns]
+    named = zip(columns, units, strict=True)
+    return ", ".join(symbol(column, system) + (unit and f" ({unit})") for column, unit in named)
+
+
+SPEC = Curves

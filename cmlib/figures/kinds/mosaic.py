@@ -1,0 +1,70 @@
+"""Complexity-entropy diagrams side by side (Feldman, McTague and Crutchfield 2008)."""
+
+from collections.abc import Mapping
+from string import ascii_lowercase
+
+from matplotlib.figure import Figure
+from pydantic import Field
+
+from cmlib.core.validation import Count, located
+from cmlib.figures.plane import Panel, add_names
+from cmlib.figures.selection import Names
+from cmlib.figures.spec import FigureSpec
+from cmlib.figures.style import panel_grid, plain, set_heading
+from cmlib.sweeps.definition import Sweep
+from cmlib.sweeps.stored import StoredTable
+
+
+class Mosaic(FigureSpec):
+    """Panels in reading order. `x`, `y` and `overlay` hold for each that does not give its own."""
+
+    panels: list[Panel] = Field(min_length=1)
+    x: str | None = None
+    y: str | None = None
+    overlay: Names = Field(default=[])
+    columns: Count | None = Field(default=None, ge=1)
+    title: str = ""
+
+    def _completed(self) -> list[Panel]:
+        shared = {"x": self.x, "y": self.y, "overlay": self.overlay}
+        return [
+            panel.model_copy(
+                update={key: shared[key] for key in shared.keys() - panel.model_fields_set}
+            )
+            for panel in self.panels
+        ]
+
+    def sweep_names(self) -> list[str]:
+        return list(dict.fromkeys(n for panel in self._completed() for n in panel.sweep_names()))
+
+    def check(self, sweeps: Mapping[str, Sweep]) -> None:
+        for place, panel in enumerate(self._completed()):
+            with located("panels", str(place)):
+                panel.check(sweeps)
+
+    def draw(self, tables: Mapping[str, StoredTable]) -> Figure:
+        panels = self._completed()
+        figure, grid = panel_grid(len(panels), columns=self.columns)
+        headings = [panel.heading(tables) for panel in panels]
+        names = []
+        for place, (panel, axes, heading) in enumerate(zip(panels, grid, headings, strict=True)):
+            names += panel.draw_on(axes, tables)
+            if panel.title is None and headings.count(heading) > 1:
+                heading = f"{heading}: {', '.join(panel.sweeps)}"
+            if 1 < len(panels) <= len(ascii_lowercase):
+                heading = f"({ascii_lowercase[place]}) {heading}"
+            set_heading(axes, heading)
+        add_names(figure, names)
+        if self.title:
+            figure.suptitle(plain(self.title))
+        return figure
+
+    def caption(self) -> str:
+        panels = "; ".join(", ".join(panel.sweeps) for panel in self.panels)
+        return (
+            f"A mosaic of complexity-entropy diagrams, in reading order: {panels}. "
+            "Crosses mark points that did not converge, and dashed lines known bounds."
+        )
+
+
+SPEC = Mosaic

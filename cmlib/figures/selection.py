@@ -1,0 +1,125 @@
+"""The columns and rows that a figure asks for: checked before a run, streamed after it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+from pydantic import BeforeValidator, Field
+
+from cmlib.core.errors import InputError, unknown
+from cmlib.core.validation import located
+from cmlib.sweeps.columns import result_columns
+from cmlib.sweeps.definition import Sweep
+from cmlib.sweeps.stored import StoredTable
+from cmlib.sweeps.values import as_number
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+Names = Annotated[list[str], BeforeValidator(_listed)]
+"""One name, or a list of them."""
+Where = dict[str, Annotated[list[Any], BeforeValidator(_listed), Field(min_length=1)]]
+"""For each column, the value or the values that a row must have."""
+
+
+def named_sweep(sweeps: Mapping[str, Sweep], name: str) -> Sweep:
+    """The sweep called `name`."""
+    if name not in sweeps:
+        raise InputError(unknown("sweep", name, sweeps))
+    return sweeps[name]
+
+
+def column_kind(sweep: Sweep, column: str) -> str:
+    """Whether the sweep's table will hold a "number", "text", a "flag" or a "list" there."""
+    if column not in sweep.columns:
+        raise InputError(unknown(f"{sweep.system_name} column", column, sweep.columns))
+    declared = {**result_columns(sweep.system), **sweep.system.columns}
+    if column in declared:
+        kind = declared[column]
+        return {"real": "number", "integer": "number", "reals": "list"}.get(kind, kind)
+    return {"i": "number", "f": "number", "b": "flag"}.get(sweep.points[column].dtype.kind, "text")
+
+
+def check_column(sweep: Sweep, column: str, *, numeric: bool) -> None:
+    """Refuse a column that the table will lack, or that cannot be drawn."""
+    kind = column_kind(sweep, column)
+    if kind == "list":
+        raise InputError(f"{column} holds a list in each row, not one value")
+    if numeric and kind == "text":
+        raise InputError(f"{column} holds text, and an axis needs numbers")
+
+
+def check_where(sweep: Sweep, where: Where) -> None:
+    """Refuse conditions on unknown columns, and those that no point of the sweep meets."""
+    for column, values in where.items():
+        check_column(sweep, column, numeric=False)
+        kind = column_kind(sweep, column)
+        with located(column):
+            for value in values:
+                if kind == "number":
+                    as_number(value)
+                elif not isinstance(value, bool if kind == "flag" else str):
+                    expected = "true or false" if kind == "flag" else "text in quotes"
+                    raise InputError(f"expected {expected}, not {value!r:.60}")
+    given = {
+        column: values
+        for column, values in where.items()
+        if column in sweep.points and column not in sweep.system.columns
+    }
+    if not matching(sweep.points, given).any():
+        raise InputError(f"no point of the sweep has {described(given)}")
+
+
+def described(where: Where) -> str:
+    """The conditions in words."""
+    return ", ".join(f"{name} = {' or '.join(map(str, values))}" for name, values in where.items())
+
+
+def matching(frame: pd.DataFrame, where: Where) -> NDArray[np.bool_]:
+    """Which rows meet every condition."""
+    chosen = np.ones(len(frame), dtype=bool)
+    for column, values in where.items():
+        numeric = frame[column].dtype.kind in "iuf"
+        chosen &= frame[column].isin(map(as_number, values) if numeric else values).to_numpy()
+    return chosen
+
+
+def frames(
+    table: StoredTable, columns: Sequence[str], where: Where | None = None
+) -> Iterator[pd.DataFrame]:
+    """The chosen rows, a batch at a time, indexed by their row numbers."""
+    start = 0
+    for batch in table.batches(list(dict.fromkeys([*columns, *(where or {})]))):
+        frame = batch.to_pandas(use_threads=False)
+        frame.index += start
+        start += len(frame)
+        yield frame[matching(frame, where)] if where else frame
+
+
+def holds_numbers(kind: pa.DataType) -> bool:
+    """Whether a stored column of this type can lie along an axis."""
+    return pa.types.is_integer(kind) or pa.types.is_floating(kind)
+
+
+def numbers(column: pd.Series) -> NDArray[np.float64]:
+    """The column as reals, with NaN for null."""
+    return column.to_numpy(dtype=float, na_value=np.nan)
+
+
+def doubt_columns(table: StoredTable, drawn: Sequence[str]) -> list[str]:
+    """The flags that say whether the drawn columns have reached their limits."""
+    growing = "statistical_complexity" in drawn and "complexity_growing" in table.columns
+    return ["converged", "complexity_growing"] if growing else ["converged"]
+
+
+def in_doubt(frame: pd.DataFrame) -> NDArray[np.bool_]:
+    """The rows that did not converge, or whose Cμ was still growing if that flag was read."""
+    doubtful = numbers(frame["converged"]) == 0
+    if "complexity_growing" in frame:
+        doubtful |= numbers(frame["complexity_growing"]) == 1
+    return doubtful
