@@ -29,9 +29,9 @@ sys.stdout.buffer.write(graph.draw(format=sys.argv[1], prog="dot"))"""
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 
 
-def probability_text(probability: float) -> str:
+def probability_text(probability: float, *, denominator: int = 24) -> str:
     """1/3 for a simple fraction, else four digits, or as many as tell it from 1."""
-    fraction = Fraction(probability).limit_denominator(24)
+    fraction = Fraction(probability).limit_denominator(denominator)
     if fraction.denominator % 5 and abs(fraction - probability) <= 1e-12 * probability:
         return str(fraction)
     nines = int(-log10(1 - probability)) if probability < 1 else 0

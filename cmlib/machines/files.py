@@ -89,7 +89,8 @@ def _name(value: Any) -> Any:
     return tuple(value) if isinstance(value, list | tuple) else value
 
 
-def _probability(value: Any) -> float:
+def parsed_probability(value: Any) -> float:
+    """A number, or a fraction such as 1/3."""
     numerator, slash, denominator = str(value).partition("/")
     with suppress(ValueError, ZeroDivisionError):
         if math.isfinite(number := float(numerator) / (float(denominator) if slash else 1)):
@@ -106,7 +107,7 @@ def _edge(number: int, entry: Any) -> Edge:
             entry = [given[key] for key in _EDGE_KEYS]
         if not isinstance(entry, list) or len(entry) != len(_EDGE_KEYS):
             raise InputError(f"expected [{', '.join(_EDGE_KEYS)}], not {entry!r:.60}")
-        return _name(entry[0]), _name(entry[1]), _name(entry[2]), _probability(entry[3])
+        return _name(entry[0]), _name(entry[1]), _name(entry[2]), parsed_probability(entry[3])
     except InputError as error:
         raise InputError(f"edge {number}: {error}") from None
 
@@ -153,7 +154,7 @@ def _from_edges(entries: Any, alphabet: list[Any] | None, states: list[Any] | No
 
 def _matrix(rows: Any) -> list[list[float]]:
     return [
-        [_probability(entry) for entry in _listed(row, "each row of matrices[symbol]")]
+        [parsed_probability(entry) for entry in _listed(row, "each row of matrices[symbol]")]
         for row in _listed(rows, "each of the matrices")
     ]
 

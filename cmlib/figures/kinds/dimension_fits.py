@@ -1,0 +1,58 @@
+"""How the number and the entropy of the mixed states' cubes grow as the cubes shrink."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from cmlib.figures.row_figures import RowFigure
+from cmlib.figures.style import COLOURS, panel_grid
+from cmlib.sweeps.stored import StoredTable
+
+
+class DimensionFits(RowFigure):
+    """A panel for each row, with lines whose slopes are the two dimensions."""
+
+    needs_setting: ClassVar[str | None] = "dimensions"
+
+    def draw(self, tables: Mapping[str, StoredTable]) -> Figure:
+        rows = self.named_rows(tables)
+        figure, grid = panel_grid(len(rows))
+        for axes, (name, row) in zip(grid, rows, strict=True):
+            levels = -np.log2(row["cube_sides"])
+            fitted = np.array(row["cube_sides"]) <= row["fitted_from_side"]
+            curves = [
+                (np.log2(row["cube_counts"]), r"$\log_2 N(ε)$: $d_0$", "box_counting_dimension"),
+                (np.array(row["cube_entropies"]), "$H(ε)$: $d_1$", "information_dimension"),
+            ]
+            for (curve, label, column), colour, marker in zip(curves, COLOURS, "os", strict=False):
+                slope, error = row[column], row[f"{column}_error"]
+                value = (
+                    f"{slope:.3f}" + f" ± {error:.3f}" * (error >= 5e-4) if slope or error else "0"
+                )
+                axes.plot(
+                    levels,
+                    curve,
+                    marker,
+                    color=colour,
+                    mfc="none",
+                    mew=0.6,
+                    label=f"{label} = {value}",
+                )
+                if slope:
+                    offset = np.mean(curve[fitted] - slope * levels[fitted])
+                    axes.plot(levels[fitted], offset + slope * levels[fitted], color=colour)
+            axes.set(title=name, xlabel=r"Resolution $\log_2 (1/ε)$", ylabel="Bits")
+            axes.set_ylim(0, 1.25 * max(curves[0][0].max(), 1))
+            axes.legend(loc="upper left")
+        return figure
+
+    def caption(self) -> str:
+        return (
+            f"Cubes of side ε that hold the mixed states of {self.sweep}. The lines' slopes are "
+            "the box-counting and information dimensions."
+        )
+
+
+SPEC = DimensionFits

@@ -1,0 +1,68 @@
+"""What it costs to lose less predictive information (Marzen and Crutchfield 2017)."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from cmlib.figures.row_figures import RowFigure
+from cmlib.figures.style import COLOURS, PAGE_WIDTH
+from cmlib.sweeps.stored import StoredTable
+
+_FAMILIES = {"markov": ("Order-$L$ Markov", "s"), "simplex": ("Coarse-grained simplex", "o")}
+_COSTS = {
+    "counts": r"Features $|\mathcal{F}\,|$",
+    "coding_costs": r"Coding cost $H[\mathcal{R}]$ (bits)",
+}
+
+
+class FeatureTradeOff(RowFigure):
+    """For each row, the number of features above and their coding cost below."""
+
+    needs_setting: ClassVar[str | None] = "features"
+
+    def draw(self, tables: Mapping[str, StoredTable]) -> Figure:
+        rows = self.named_rows(tables)
+        figure = Figure(figsize=(max(3.5, PAGE_WIDTH / min(max(len(rows), 2), 4) * len(rows)), 4.2))
+        grid = figure.subplots(2, len(rows), sharex="col", squeeze=False)
+        for panels, (name, row) in zip(grid.T, rows, strict=True):
+            for (family, (label, marker)), colour in zip(_FAMILIES.items(), COLOURS, strict=False):
+                distortions = np.array(row[f"{family}_distortions"])
+                errors = np.array(row[f"{family}_distortion_errors"])
+                known = distortions > 2 * errors
+                for axes, cost in zip(panels, _COSTS, strict=True):
+                    costs = np.array(row[f"{family}_{cost}"])
+                    axes.errorbar(
+                        distortions[known],
+                        costs[known],
+                        xerr=errors[known],
+                        color=colour,
+                        marker=marker,
+                        mfc="none",
+                        mew=0.6,
+                        label=label,
+                    )
+                    if distortions[-1] <= errors[-1] <= 1e-12:
+                        axes.axhline(costs[-1], color=colour, linestyle=":", linewidth=0.7)
+            panels[0].set(xscale="log", yscale="log")
+            panels[0].set_title(name, wrap=True)
+            panels[1].set_xlabel("Distortion $d$ (bits)")
+        for axes, label in zip(grid[:, 0], _COSTS.values(), strict=True):
+            axes.set_ylabel(label)
+        figure.legend(
+            *grid[0, 0].get_legend_handles_labels(),
+            loc="outside lower center",
+            ncols=2,
+            fontsize="medium",
+        )
+        return figure
+
+    def caption(self) -> str:
+        return (
+            f"The number and the entropy of predictive features against the information that they "
+            f"lose, in {self.sweep}. A dotted line marks features that lose none."
+        )
+
+
+SPEC = FeatureTradeOff

@@ -1,0 +1,55 @@
+"""H(L), h(L), the predictability gain, G(L), E(L) and T(L), with a curve for each row."""
+
+import math
+from collections.abc import Mapping
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from pydantic import Field, field_validator
+
+from cmlib.core.errors import InputError, unknown
+from cmlib.figures.labels import axis_label
+from cmlib.figures.length_series import SERIES
+from cmlib.figures.row_figures import RowFigure
+from cmlib.figures.selection import Names
+from cmlib.figures.style import COLOURS, panel_grid
+from cmlib.sweeps.stored import StoredTable
+
+
+class LengthCurves(RowFigure):
+    """A panel for each column in `y`."""
+
+    y: Names = Field(default=list(SERIES), min_length=1)
+
+    @field_validator("y")
+    @classmethod
+    def _known(cls, columns: list[str]) -> list[str]:
+        for column in columns:
+            if column not in SERIES:
+                raise InputError(unknown("curve", column, SERIES))
+        return columns
+
+    def draw(self, tables: Mapping[str, StoredTable]) -> Figure:
+        rows = self.named_rows(tables)
+        figure, grid = panel_grid(len(self.y))
+        for axes, column in zip(grid, self.y, strict=True):
+            series = SERIES[column]
+            first = int(column != "block_entropies")
+            for (name, row), colour, marker in zip(rows, COLOURS, "os^DvP*X<>", strict=False):
+                values = row[column][first:]
+                lengths = range(first, first + len(values))
+                axes.plot(lengths, values, color=colour, marker=marker, mfc="none", label=name)
+                limit = row[series.limit] if series.limit else None
+                if limit is not None and math.isfinite(limit):
+                    axes.axhline(limit, color=colour, linestyle=":", linewidth=0.7)
+            axes.set_xlabel(axis_label("word_length"))
+            axes.set_ylabel(f"{series.name} {series.symbol} ({series.unit})")
+            axes.xaxis.set_major_locator(MaxNLocator(nbins=6, integer=True))
+        grid[0].legend()
+        return figure
+
+    def caption(self) -> str:
+        return f"Estimates from words of L symbols in {self.sweep}. Dotted lines mark the limits."
+
+
+SPEC = LengthCurves

@@ -1,0 +1,68 @@
+"""The estimates from words of each length as a printed table, with their limits."""
+
+import math
+from collections.abc import Mapping
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from pydantic import Field
+
+from cmlib.core.validation import Count
+from cmlib.figures.labels import symbol
+from cmlib.figures.length_series import SERIES
+from cmlib.figures.row_figures import RowFigure
+from cmlib.figures.rows import Row
+from cmlib.figures.style import INK
+from cmlib.sweeps.stored import StoredTable
+
+_LINE_INCHES = 0.17
+_SUMMARY = ("entropy_rate", "redundancy", "excess_entropy", "statistical_complexity", "crypticity")
+
+
+class LengthTables(RowFigure):
+    """A table for each row, with a line for each L up to `longest`."""
+
+    longest: Count = Field(default=4, ge=1, le=32)
+
+    def draw(self, tables: Mapping[str, StoredTable]) -> Figure:
+        rows = self.named_rows(tables)
+        lines = min(self.longest, max(len(row["block_entropies"]) - 1 for _, row in rows))
+        figure = Figure(figsize=(5.4, len(rows) * _LINE_INCHES * (lines + 5.5)))
+        for axes, (name, row) in zip(
+            figure.subplots(len(rows), squeeze=False).flat, rows, strict=True
+        ):
+            _draw_table(axes, row, min(lines, len(row["block_entropies"]) - 1))
+            axes.set_title(name, loc="left", fontweight="bold")
+        return figure
+
+    def caption(self) -> str:
+        return f"Estimates in bits from words of L symbols in {self.sweep}, and their exact limits."
+
+
+def _number(value: float | None) -> str:
+    if value is None:
+        return "–"
+    return "∞" if math.isinf(value) else f"{round(value, 4) + 0.0:.4f}".replace("-", "−")
+
+
+def _draw_table(axes: Axes, row: Row, longest: int) -> None:
+    limits = {column: row[series.limit] for column, series in SERIES.items() if series.limit}
+    limits["block_entropies"] = math.inf if row["entropy_rate"] > 0 else row["excess_entropy"]
+    limits["predictability_gains"] = 0.0
+    lines = [
+        ["$L$", *(series.symbol for series in SERIES.values())],
+        *([str(n), *(_number(row[column][n]) for column in SERIES)] for n in range(1, longest + 1)),
+        ["∞", *(_number(limits[column]) for column in SERIES)],
+    ]
+    for down, cells in enumerate(lines):
+        for across, cell in enumerate(cells):
+            axes.text(across + 0.25, down + 0.55, cell, ha="right", va="center")
+    rules = [0, 1, len(lines) - 1, len(lines)]
+    axes.hlines(rules, 0, 6.35, INK, linewidths=[0.8, 0.4, 0.4, 0.8], clip_on=False)
+    summary = "    ".join(f"{symbol(column)} = {_number(row[column])}" for column in _SUMMARY)
+    axes.text(0, len(lines) + 0.8, summary, va="center")
+    axes.set(xlim=(0, 6.35), ylim=(len(lines) + 1.8, 0))
+    axes.set_axis_off()
+
+
+SPEC = LengthTables

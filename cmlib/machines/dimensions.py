@@ -1,0 +1,101 @@
+"""Dimensions of the mixed states: N(ε) ~ ε^−d₀ cubes of side ε hold them, and H(ε) ~ d₁ log₂ 1/ε.
+
+Marzen and Crutchfield, "Nearly maximally predictive features and their dimensions" (2017).
+"""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from cmlib.machines.cubes import FINEST_LEVEL, mixed_state_cover, predictive_part, resolved_cubes
+from cmlib.machines.machine import Machine
+from cmlib.machines.separated import separated_dimensions
+from cmlib.machines.stationary import Floats, Integers
+from cmlib.machines.validation import checked_count
+
+_TOLERANCE = 0.02
+_FEWEST_SCALES = 4
+
+
+@dataclass(frozen=True)
+class MixedStateDimensions:
+    """The two dimensions, and the curves whose slopes they are."""
+
+    box_counting: float
+    box_counting_error: float
+    information: float
+    information_error: float
+    converged: bool
+    """Whether both errors are within 0.02."""
+    sides: Floats = field(repr=False)
+    """ε = 1, 1/2, 1/4, …"""
+    counts: Integers = field(repr=False)
+    """N(ε), the number of cubes that hold a mixed state."""
+    entropies: Floats = field(repr=False)
+    """H(ε), the entropy of the cube in bits."""
+    fitted: slice = field(repr=False)
+    """The part of the curves that was fitted."""
+
+
+def mixed_state_dimensions(machine: Machine, *, points: int = 2**19) -> MixedStateDimensions:
+    """Fit both dimensions on a cover of at most `points` mixed states.
+
+    Finitely many mixed states have both dimensions 0. Countably many have d₁ = 0, but d₀ is that of
+    their closure: 0 where they converge geometrically, and 1/2 where they converge as 1/n.
+    """
+    model = machine._model
+    cover = mixed_state_cover(model, checked_count("points", points, most=2**26))
+    places = predictive_part(model, cover.beliefs)
+    scales = resolved_cubes(cover, places)
+    counts = np.array([len(cubes.weights) for cubes in scales])
+    entropies = np.array([cubes.entropy for cubes in scales])
+    # The scaling starts once the cubes are well below the size of the whole set.
+    coarse = int(np.searchsorted(counts, min(8, counts[-1])))
+    fitted = slice(max(0, min(coarse + (len(scales) - coarse) // 4, len(scales) - 4)), len(scales))
+
+    box = information = (0.0, 0.0)
+    if not model.unifilar:
+        span = int(np.linalg.matrix_rank(places - places[0], tol=1e-11))
+        box = _slope(np.log2(counts[fitted]), most=span)
+        if not _countable(machine):
+            information = _slope(entropies[fitted], most=span)
+            if span and (exact := separated_dimensions(model)) is not None:
+                box, information = (
+                    (float(value), float(error)) if error < fit[1] else fit
+                    for value, error, fit in zip(*exact, (box, information), strict=True)
+                )
+            box = max(box[0], information[0]), box[1]
+        elif cover.level == FINEST_LEVEL and _slower_than_any_power(counts):
+            box = 0.0, 0.0
+    converged = cover.settled and max(box[1], information[1]) <= _TOLERANCE
+    sides = np.array([cubes.side for cubes in scales])
+    return MixedStateDimensions(*box, *information, converged, sides, counts, entropies, fitted)
+
+
+def _countable(machine: Machine) -> bool:
+    """A finite Cμ means that H(ε) levels off, even if only below the scales in reach."""
+    complexity = machine.bounded("statistical_complexity", tolerance=1e-3)
+    return math.isfinite(complexity.value + complexity.error)
+
+
+def _slower_than_any_power(counts: Integers) -> bool:
+    """Squaring ε multiplies a power of log 1/ε by a fixed factor, but a power of 1/ε by itself."""
+    last = len(counts) - 1
+    earlier, later = np.diff(np.log2(counts[[last // 4, last // 2, last]]))
+    return bool(later <= 1.25 * earlier + 0.3)
+
+
+def _slope(curve: Floats, *, most: int) -> tuple[float, float]:
+    """The rise for each halving of ε, with an error from its scatter and its drift."""
+    if len(curve) < _FEWEST_SCALES:
+        rise = min(float(curve[-1] - curve[-2]) if len(curve) > 1 else 0.0, most)
+        return rise, max(rise, most - rise)
+    half = len(curve) // 2
+    whole, coarse, fine = (
+        np.polyfit(np.arange(len(part)), part, 1)
+        for part in (curve, curve[: half + 1], curve[half - 1 :])
+    )
+    scatter = np.std(curve - np.polyval(whole, np.arange(len(curve))))
+    error = abs(fine[0] - coarse[0]) + 4 * scatter / (len(curve) - 1)
+    return float(np.clip(whole[0], 0, most)), float(error)

@@ -1,0 +1,17 @@
+# Crutchfield's homework 7 in "Natural Computation and Self-Organization" (2008): word probabilities,
+# entropy growth, predictability, E and T for three processes, and two ε-machines reconstructed.
+name: homework
+
+sweeps:
+  processes:
+    system: hidden_markov
+    parameters:
+      process: [period_01, golden_mean, even]
+    settings: {words: 4, block_length: 16}
+
+figures:
+  machines: {kind: portraits, sweep: processes}
+  words: {kind: word_probabilities, sweep: processes}
+  tables: {kind: length_tables, sweep: processes, longest: 4}
+  curves: {kind: length_curves, sweep: processes}
+  growth: {kind: entropy_growth, sweep: processes}
