@@ -88,7 +88,11 @@ def completed_points(recipe: Recipe, points: pd.DataFrame) -> pd.DataFrame:
             elif name not in points and not parameter.optional:
                 raise InputError(f"{recipe.system_name} needs this parameter")
             if name in points and parameter.kind == "path":
-                matches = {text: _files(text, recipe.folder) for text in points[name].dropna()}
+                texts = points[name].dropna().unique()
+                matches = {text: _files(text, recipe.folder) for text in texts}
+                if parameter.check_file:
+                    for file in sorted(set().union(*matches.values())):
+                        parameter.check_file(recipe.folder / file)
                 points[name] = points[name].astype(object).map(matches)
                 points = points.explode(name, ignore_index=True).astype({name: "str"})
     points = recipe.system.prepare(points, recipe.settings)

@@ -28,6 +28,8 @@ class Parameter:
     choices: Sequence[str] = ()
     named_values: Mapping[str, Callable[[], Sequence[Any]]] = field(default_factory=dict)
     """Words that stand for many values, such as `rule: inequivalent`."""
+    check_file: Callable[[Path], object] | None = None
+    """For a path: a quick look at each file before any job, which may raise InputError."""
 
 
 @dataclass(frozen=True)

@@ -100,7 +100,7 @@ class _UserFunction:
             return Lattice(outcome[-1])
         alphabet = [str(symbol) for symbol in outcome.alphabet]
         if isinstance(outcome, Machine):
-            return StateGraph(outcome.matrices, alphabet)
+            return StateGraph(outcome.matrices, alphabet, [str(name) for name in outcome.states])
         return Symbols(outcome.series[0][:_PORTRAIT_SYMBOLS], alphabet)
 
     def _outcome(self, batch: Batch, index: int, reading: Reading) -> Any:

@@ -43,6 +43,7 @@ class StateGraph:
 
     matrices: NDArray[np.float64]
     alphabet: Sequence[str]
+    states: Sequence[str] | None = None
 
 
 Portrait = Orbit | Lattice | SpaceTime | Symbols | StateGraph
