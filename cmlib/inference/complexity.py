@@ -62,7 +62,7 @@ def _best_counts(track: Track, tree: ParseTree, classes: Classes, depth: int) ->
     """Counts of [state, symbol] for the better of the two ways to determinise."""
     fits: dict[bytes, tuple[Weights, Indices]] = {}
     for markov in (False, True):
-        automaton = determinise(
+        targets = determinise(
             tree,
             classes,
             depth=depth,
@@ -72,9 +72,8 @@ def _best_counts(track: Track, tree: ParseTree, classes: Classes, depth: int) ->
             kolmogorov=False,
             most_states=len(tree.counts),
         )
-        assert automaton is not None  # there is room for a state for each history
-        if (key := automaton.targets.tobytes()) not in fits:
-            fits[key] = edge_counts(track, automaton.targets), automaton.targets
+        if (key := targets.tobytes()) not in fits:
+            fits[key] = edge_counts(track, targets), targets
     counts, targets = max(fits.values(), key=lambda fit: log_score(fit[0]))
     # Each series opens in transient states, whose histories are still too short.
     openings = np.minimum(track.bounds[:-1] + depth, track.bounds[1:])

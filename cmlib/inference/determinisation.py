@@ -1,7 +1,6 @@
 """From a parse tree to states, such that a state and a symbol fix the next state."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,18 +8,6 @@ from cmlib.core.compiled import inner, kernel
 from cmlib.inference.comparison import compare
 from cmlib.inference.splitting import Classes
 from cmlib.inference.tree import Indices, ParseTree, Weights
-
-
-@dataclass(frozen=True)
-class Automaton:
-    """States of histories, transient ones included. State 0 holds the empty history."""
-
-    targets: Indices
-    """[state, symbol]. After a symbol that it never saw, a state does what its suffix would."""
-    founders: Indices
-    """The node of each state's first, and so shortest, history."""
-    states: Indices
-    """The state of each node up to the history length, and −1 beyond."""
 
 
 def determinise(
@@ -33,26 +20,29 @@ def determinise(
     significance: float,
     kolmogorov: bool,
     most_states: int,
-) -> Automaton | None:
+) -> Indices:
     """Give a history its own state unless all its continuations agree with an earlier state's.
 
     Continuations have up to `lookahead` symbols. Two disagree if they are in different classes and
     a test tells them apart. When a continued history outgrows `depth`, `markov` says what to do:
     forget its first symbol, which is right for a Markov chain of that order, or count the rest as
     unknown. Only the second closes the loop of the Even process, which the first would give a state
-    for every run of ones that fits. The result is None if there are too many states.
+    for every run of ones that fits.
+
+    The result is targets[state, symbol], with transient states, and the empty history in state 0.
+    After a symbol that it never saw, or once there are `most_states`, a history follows its suffix.
     """
     size, alphabet_size = tree.counts.shape
     room = min(size, most_states)
     targets = np.full((room, alphabet_size), -1, np.int32)
-    founders = np.zeros(room, np.int32)
-    states = np.full(size, -1, np.int32)
+    founders = np.zeros(room, np.int32)  # each state's first, and so shortest, history
+    states = np.zeros(size, np.int32)
     n_states = _determinise(
         tree.counts, tree.children, tree.parents, tree.symbols, tree.suffixes, tree.lengths,
         tree.order, classes.labels, classes.needed_from, depth, lookahead, markov, significance,
         kolmogorov, np.empty((size, 3), np.int32), targets, founders, states,
     )  # fmt: skip
-    return Automaton(targets[:n_states], founders[:n_states], states) if n_states else None
+    return targets[:n_states].copy()
 
 
 @kernel
@@ -76,7 +66,7 @@ def _determinise(
     founders: Indices,
     states: Indices,
 ) -> int:
-    states[0], n_states = 0, 1
+    n_states = 1
     for rank in range(1, len(order)):
         node = order[rank]
         if lengths[node] > depth:
@@ -87,7 +77,7 @@ def _determinise(
             probe = children[founders[source], symbol] or node
             best, best_support = np.int64(states[suffixes[probe]]), -math.inf
             if needed_from[probe] <= depth:
-                best = n_states
+                best = n_states if n_states < len(founders) else best
                 for state in range(n_states):
                     pairs[0, 0], pairs[0, 1], pairs[0, 2] = probe, founders[state], lookahead
                     support = _agreement(
@@ -96,8 +86,6 @@ def _determinise(
                     )  # fmt: skip
                     if support > best_support:
                         best, best_support = state, support
-            if best == len(founders):
-                return 0
             if best == n_states:
                 founders[best] = probe
                 n_states += 1

@@ -5,8 +5,8 @@ import math
 from cmlib.core.compiled import inner, kernel
 from cmlib.inference.tree import Weights
 
-_STATE_COST = 1.0
-"""Nats. Larger values merge states that short data only just tells apart."""
+_RARE_STATE_COST, _RARE = 2.0, 100
+"""Nats, and the visits at which they are halved. Rare histories are many, so some fit by chance."""
 
 
 @kernel
@@ -24,7 +24,9 @@ def log_score(counts: Weights) -> float:
                 total, edges = total + counts[state, symbol], edges + 1
         if edges:
             score += math.lgamma(float(edges)) - math.lgamma(total + edges)
-            score += log_edge_prior(edges, counts.shape[1]) - _STATE_COST * (total > 1)
+            score += log_edge_prior(edges, counts.shape[1])
+            if total > 1:
+                score -= _RARE_STATE_COST * _RARE / (_RARE + total)
     return score
 
 

@@ -35,14 +35,6 @@ class ParseTree:
     order: Indices
     """The nodes, shortest first and then by first occurrence, which no relabelling changes."""
 
-    def history(self, node: int) -> tuple[int, ...]:
-        """The symbols of a node, earliest first."""
-        backwards = []
-        while node:
-            backwards.append(int(self.symbols[node]))
-            node = self.parents[node]
-        return tuple(reversed(backwards))
-
 
 def _tree_of_depth(data: Joined, *, depth: int, most_nodes: int) -> ParseTree | None:
     """Count the histories of up to `depth` ≥ 1 symbols, or give None if there are too many."""

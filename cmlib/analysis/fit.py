@@ -1,0 +1,70 @@
+"""Whether an inferred machine's entropy rate agrees with the direct estimate."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from cmlib.estimation.limits import Limits, find_limits
+from cmlib.inference.fitted import Fitted
+from cmlib.inference.scoring import log_score
+from cmlib.information.symbols import Joined
+from cmlib.machines.machine import Machine
+
+_ERRORS, _SHARE = 3, 0.01
+"""Two rates agree within so many standard errors plus this share of the larger."""
+_LEAST_COVERAGE = 0.9
+_GLANCE = 2**16
+
+
+class PoorFitWarning(UserWarning):
+    """The inferred machine does not describe the data."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The verdict on a machine."""
+
+    poor: bool
+    statement: str
+    """The verdict and its grounds, in plain words."""
+    direct: Limits = field(repr=False)
+    """hμ and E as the estimator finds them, with no machine."""
+
+
+def check_fit(machine: Machine, fitted: Fitted, coverage: float, data: Joined) -> Fit:
+    """Compare hμ with the direct estimate. `coverage` is the share of data on the machine."""
+    direct, rate = find_limits(data), machine.entropy_rate()
+    rates = (
+        f"the machine's hμ is {rate:.4f} and the direct estimate is "
+        f"{direct.entropy_rate:.4f} ± {direct.entropy_rate_error:.4f}"
+    )
+    if coverage < _LEAST_COVERAGE:
+        cause = "The data may not be stationary, or its series may come from different processes."
+        return Fit(
+            True, f"Poor fit: the machine covers {coverage:.0%} of the data. {cause}", direct
+        )
+    if _agree(rate, direct):
+        doubt = "" if direct.converged else " The data is too short to rule out longer memory."
+        return Fit(False, f"The machine fits: {rates}.{doubt}", direct)
+    if rate > direct.entropy_rate:
+        return Fit(True, f"Poor fit: {rates}. The machine misses structure in the data.", direct)
+    # A rate that is still lower once the machine's own description is paid for is no overfit.
+    code_length = -log_score(fitted.weights) / math.log(2) / fitted.weights.sum()
+    if code_length < direct.entropy_rate and not direct.converged:
+        return Fit(False, f"Not confirmed: {rates}, which has not converged.", direct)
+    return Fit(True, f"Poor fit: {rates}. The machine may have fitted noise.", direct)
+
+
+def may_fit_poorly(machine: Machine, coverage: float, data: Joined) -> bool:
+    """A glance at the start of long data, to tell whether the whole check is worth its time."""
+    if coverage < _LEAST_COVERAGE or len(data.codes) <= 2 * _GLANCE:
+        return True
+    bounds = np.append(data.bounds[data.bounds < _GLANCE], _GLANCE)
+    start = Joined(data.codes[:_GLANCE], bounds, data.alphabet_size)
+    return not _agree(machine.entropy_rate(), find_limits(start))
+
+
+def _agree(rate: float, direct: Limits) -> bool:
+    allowed = _ERRORS * direct.entropy_rate_error + _SHARE * max(rate, direct.entropy_rate)
+    return abs(rate - direct.entropy_rate) <= allowed + 1e-12

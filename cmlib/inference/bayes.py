@@ -1,0 +1,165 @@
+"""Bayesian structural inference: P(M | data) ∝ P(data | M) exp(−β |M|) over unifilar topologies.
+
+Strelioff and Crutchfield, "Bayesian structural inference for hidden processes" (2014).
+"""
+
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from cmlib.core.errors import InputError
+from cmlib.inference.draws import draw_measures
+from cmlib.inference.evidence import weigh
+from cmlib.inference.fitted import Fitted
+from cmlib.inference.paths import lay_track
+from cmlib.inference.settings import InferenceSettings
+from cmlib.inference.topologies import candidate_groups
+from cmlib.inference.tree import Indices, Weights
+from cmlib.information.symbols import Joined
+from cmlib.machines.machine import Machine
+
+_DRAWS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """One topology that allows the data."""
+
+    probability: float
+    log_evidence: float
+    """log₂ P(data | topology)."""
+    n_states: int
+    family: str
+    fitted: Fitted = field(repr=False)
+    alphabet: Sequence[Hashable] = field(repr=False)
+
+    @cached_property
+    def machine(self) -> Machine:
+        """The topology with its posterior mean transition probabilities."""
+        return self.fitted.machine(self.alphabet)
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """The posterior over topologies and their transition probabilities."""
+
+    n_candidates: int
+    models: list[Model] = field(repr=False)
+    """The candidates that allow the data, most probable first."""
+
+    @property
+    def state_probabilities(self) -> dict[int, float]:
+        """The posterior probability of each number of states."""
+        sizes = [model.n_states for model in self.models]
+        totals = np.bincount(sizes, [model.probability for model in self.models])
+        return {size: float(totals[size]) for size in sorted(set(sizes))}
+
+    @property
+    def mean_states(self) -> float:
+        """Σ |M| P(M | data)."""
+        return sum(model.n_states * model.probability for model in self.models)
+
+    @cached_property
+    def draws(self) -> Weights:
+        """Rows of hμ and of Cμ: each column draws a topology, and then its probabilities."""
+        generator = np.random.default_rng(0)
+        shares = generator.multinomial(_DRAWS, [model.probability for model in self.models])
+        return np.hstack(
+            [
+                draw_measures(self.models[i].fitted, shares[i], generator)
+                for i in shares.nonzero()[0]
+            ]
+        )
+
+    def entropy_rate_interval(self, level: float = 0.95) -> tuple[float, float]:
+        """The equal-tailed credible interval of hμ."""
+        return _interval(self.draws[0], level)
+
+    def statistical_complexity_interval(self, level: float = 0.95) -> tuple[float, float]:
+        """The equal-tailed credible interval of Cμ."""
+        return _interval(self.draws[1], level)
+
+
+def _interval(draws: Weights, level: float) -> tuple[float, float]:
+    if not 0 < level < 1:
+        raise InputError(f"level must lie between 0 and 1, not {level!r}")
+    low, high = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2])
+    return float(low), float(high)
+
+
+@dataclass(frozen=True)
+class _Weighed:
+    family: str
+    targets: Indices
+    weights: Weights
+    log_evidence: Weights
+    log_posterior: Weights
+
+    def holds(self, other: "_Weighed") -> bool:
+        """Whether the one topology in `other` is here, with its states in any order."""
+        if self.targets.shape[1] != other.targets.shape[1]:
+            return False
+        close = np.isclose(self.log_evidence, other.log_evidence, rtol=1e-9)
+        return any(_isomorphic(targets, other.targets[0]) for targets in self.targets[close])
+
+
+def _isomorphic(first: Indices, second: Indices) -> bool:
+    wanted = _walked_from(first, 0)
+    return any(_walked_from(second, start) == wanted for start in range(len(second)))
+
+
+def _walked_from(targets: Indices, start: int) -> list[int]:
+    """The edges, with states numbered in the order that a breadth-first walk meets them."""
+    numbers, queue, edges = {-1: -1, start: 0}, [start], []
+    for state in queue:
+        for target in targets[state].tolist():
+            if target not in numbers:
+                numbers[target] = len(queue)
+                queue.append(target)
+            edges.append(numbers[target])
+    return edges
+
+
+def compare_models(
+    data: Joined, alphabet: Sequence[Hashable], settings: InferenceSettings
+) -> Posterior:
+    """Weigh every candidate against the data."""
+    track = lay_track(data)
+    groups: list[_Weighed] = []
+    n_candidates = 0
+    for group in candidate_groups(data, track, settings):
+        log_evidence, counts = weigh(track, group.targets, settings.alpha)
+        allowed = log_evidence > -math.inf
+        targets, log_evidence = group.targets[allowed], log_evidence[allowed]
+        weights = counts[allowed] + settings.alpha * (targets >= 0)
+        log_prior = group.log_prior - settings.beta * targets.shape[1]
+        weighed = _Weighed(group.family, targets, weights, log_evidence, log_evidence + log_prior)
+        suspect = group.family == "reconstructed" and allowed.all()
+        if not (suspect and any(earlier.holds(weighed) for earlier in groups)):
+            groups.append(weighed)
+            n_candidates += len(allowed)
+    # Every family holds the one-state machine, which allows any data.
+    peak = max(group.log_posterior.max(initial=-math.inf) for group in groups)
+    total = sum(np.exp(group.log_posterior - peak).sum() for group in groups)
+    ranked = [
+        (
+            float(log_posterior),
+            Model(
+                math.exp(log_posterior - peak) / float(total),
+                float(log_evidence) / math.log(2),
+                len(targets),
+                group.family,
+                Fitted(targets, weights),
+                alphabet,
+            ),
+        )
+        for group in groups
+        for targets, weights, log_evidence, log_posterior in zip(
+            group.targets, group.weights, group.log_evidence, group.log_posterior, strict=True
+        )
+    ]
+    ranked.sort(key=lambda entry: -entry[0])
+    return Posterior(n_candidates, [model for _, model in ranked])

@@ -1,0 +1,145 @@
+"""P(data | topology) = (1/S) Σ_start Π_states B(α + counts) / B(α), for many topologies at once.
+
+B is the multivariate beta function over a state's edges. Strelioff and Crutchfield, "Bayesian
+structural inference for hidden processes" (2014).
+
+The paths from all start states soon merge, so the data is walked once and only its opening S times.
+With several series the exact sum would have a term for every choice of start states. Instead, each
+opening is averaged over its own start state, given the counts of the rest.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cmlib.core.compiled import inner, kernel
+from cmlib.inference.paths import Positions, Track, run, spell_out, walk
+from cmlib.inference.synchronisation import FORBIDDEN, synchronise
+from cmlib.inference.tree import Indices, Weights
+
+_LONGEST_OPENING = 256
+
+
+def weigh(track: Track, topologies: Indices, alpha: float) -> tuple[Weights, Weights]:
+    """ln P(data | topology) and the edge counts, for topologies[model, state, symbol].
+
+    The evidence is −∞ where the data holds a word that the topology forbids.
+    """
+    n_models, n_states, alphabet_size = topologies.shape
+    log_evidence, counts = np.empty(n_models), np.zeros(topologies.shape)
+    _weigh(
+        topologies, track.codes, track.blocks, track.spellings, track.bounds, alpha,
+        track.shortcuts(n_states), np.zeros((2, n_states), np.int32),
+        np.empty(len(track.bounds) - 1, np.int64), np.empty((n_states, alphabet_size)),
+        log_evidence, counts,
+    )  # fmt: skip
+    return log_evidence, counts
+
+
+@kernel
+def _weigh(
+    topologies: Indices,
+    codes: NDArray[Any],
+    blocks: NDArray[np.uint16],
+    spellings: NDArray[Any],
+    bounds: Positions,
+    alpha: float,
+    shortcuts: NDArray[np.uint32],
+    scratch: Indices,
+    opening_ends: Positions,
+    trial: Weights,
+    log_evidence: Weights,
+    all_counts: Weights,
+) -> None:
+    n_series, n_states = len(opening_ends), topologies.shape[1]
+    for model in range(len(topologies)):
+        targets, counts = topologies[model], all_counts[model]
+        allowed, settled = True, 0
+        for series in range(n_series):
+            start, stop = bounds[series], bounds[series + 1]
+            wait = min(stop, start + _LONGEST_OPENING)
+            position, state = synchronise(targets, codes, start, wait, scratch)
+            opening_ends[series] = position if state >= 0 else stop
+            settled += stop - opening_ends[series]
+            if state == FORBIDDEN or (
+                state >= 0
+                and run(targets, codes, blocks, spellings, position, stop, state, shortcuts, counts)
+                < 0
+            ):
+                allowed = False
+                break
+        spell_out(targets, spellings, shortcuts, counts)
+        total = _log_marginal(targets, counts, alpha) if allowed else -math.inf
+        # Crediting many openings to their likeliest paths would bias the counts.
+        credit = n_series == 1 or 2 * settled < len(codes)
+        for series in range(n_series):
+            start, stop = bounds[series], opening_ends[series]
+            if total == -math.inf or start == stop:
+                continue
+            best, best_gain, relative_sum = np.int64(0), -math.inf, 0.0
+            for first in range(n_states):
+                state = np.int64(first)
+                if stop - start <= _LONGEST_OPENING:
+                    gain = _log_predictive(targets, codes, start, stop, state, counts, alpha)
+                else:
+                    for source in range(n_states):
+                        for symbol in range(counts.shape[1]):
+                            trial[source, symbol] = counts[source, symbol]
+                    end = run(
+                        targets, codes, blocks, spellings, start, stop, state, shortcuts, trial
+                    )
+                    spell_out(targets, spellings, shortcuts, trial)
+                    gain = _log_marginal(targets, trial, alpha) if end >= 0 else -math.inf
+                    gain -= _log_marginal(targets, counts, alpha)
+                if gain > best_gain:
+                    relative_sum = relative_sum * math.exp(best_gain - gain) + 1
+                    best, best_gain = state, gain
+                elif gain > -math.inf:
+                    relative_sum += math.exp(gain - best_gain)
+            total += best_gain + math.log(relative_sum / n_states)
+            if credit:
+                run(targets, codes, blocks, spellings, start, stop, best, shortcuts, counts)
+                if stop - start >= spellings.shape[1]:
+                    spell_out(targets, spellings, shortcuts, counts)
+        log_evidence[model] = total
+
+
+@inner
+def _log_marginal(targets: Indices, counts: Weights, alpha: float) -> float:
+    """ln Π_states B(α + counts) / B(α)."""
+    total = 0.0
+    for state in range(len(targets)):
+        visits = prior = 0.0
+        for symbol in range(targets.shape[1]):
+            if targets[state, symbol] >= 0:
+                visits, prior = visits + counts[state, symbol], prior + alpha
+                if counts[state, symbol] > 0:
+                    total += math.lgamma(counts[state, symbol] + alpha) - math.lgamma(alpha)
+        total += math.lgamma(prior) - math.lgamma(prior + visits)
+    return total
+
+
+@inner
+def _log_predictive(
+    targets: Indices,
+    codes: NDArray[Any],
+    start: int,
+    stop: int,
+    first: int,
+    counts: Weights,
+    alpha: float,
+) -> float:
+    """ln P(codes[start:stop] | counts, first state), by Pólya's urn. The counts are restored."""
+    total, state, position = 0.0, first, start
+    while position < stop and targets[state, codes[position]] >= 0:
+        urn = 0.0
+        for symbol in range(targets.shape[1]):
+            if targets[state, symbol] >= 0:
+                urn += counts[state, symbol] + alpha
+        total += math.log((counts[state, codes[position]] + alpha) / urn)
+        counts[state, codes[position]] += 1
+        state, position = np.int64(targets[state, codes[position]]), position + 1
+    walk(targets, codes, start, position, first, -1.0, counts)
+    return total if position == stop else -math.inf

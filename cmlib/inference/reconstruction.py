@@ -1,0 +1,135 @@
+"""The states that CSSR or subtree merging settles on, with their histories and morphs."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cmlib.core.errors import InputError
+from cmlib.inference.fitted import Fitted, recurrent_part
+from cmlib.inference.paths import Track, lay_track
+from cmlib.inference.search import Candidate, parse, ranked_candidates
+from cmlib.inference.settings import InferenceSettings
+from cmlib.inference.synchronisation import synchronised_counts
+from cmlib.inference.tree import Indices, ParseTree
+from cmlib.information.symbols import Joined
+from cmlib.machines.machine import Machine
+
+Word = tuple[Any, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Reconstruction:
+    """Words are tuples of the data's own symbols, earliest first."""
+
+    machine: Machine = field(repr=False)
+    history_length: int
+    morph_length: int
+    """The length of the futures that were compared: 1 for CSSR."""
+    significance: float
+    coverage: float
+    """The share of the data that lies on the machine's edges, and not in transient states."""
+    fitted: Fitted = field(repr=False)
+    _tree: ParseTree = field(repr=False)
+    _targets: Indices = field(repr=False)
+    _recurrent: NDArray[np.intp] = field(repr=False)
+
+    @property
+    def histories(self) -> dict[Hashable, list[Word]]:
+        """The histories in each of the machine's states, shortest first."""
+        return {name: self._members[name] for name in self.machine.states}
+
+    @property
+    def transient_histories(self) -> dict[Hashable, list[Word]]:
+        """The same for the states T0, T1, … that were dropped: they occur only before synchrony."""
+        recurrent = set(self.machine.states)
+        return {name: words for name, words in self._members.items() if name not in recurrent}
+
+    @property
+    def morphs(self) -> dict[Hashable, dict[Word, float]]:
+        """P(future | history) for each state's shortest history, transient states included."""
+        morphs = {}
+        for name, words in self._members.items():
+            futures = self._continuations(words[0], self.morph_length)
+            futures = {word: n for word, n in futures.items() if len(word) == self.morph_length}
+            total = sum(futures.values())
+            morphs[name] = {word: count / total for word, count in futures.items()}
+        return morphs
+
+    @property
+    def parse_tree(self) -> dict[Word, int]:
+        """How often each word of up to history_length + morph_length symbols occurs."""
+        below = self._continuations((), self.history_length + self.morph_length)
+        return {(): int(self._tree.counts[0].sum())} | below
+
+    @cached_property
+    def _members(self) -> dict[Hashable, list[Word]]:
+        names = dict(zip(self._recurrent.tolist(), self.machine.states, strict=True))
+        members: dict[Hashable, list[Word]] = {name: [] for name in self.machine.states}
+        states: dict[Word, int] = {(): 0}
+        for word in [(), *self._continuations((), self.history_length)]:
+            if word:
+                states[word] = int(self._targets[states[word[:-1]], self._codes[word[-1]]])
+            name = names.setdefault(states[word], f"T{len(names) - self.machine.n_states}")
+            members.setdefault(name, []).append(word)
+        return members
+
+    @cached_property
+    def _codes(self) -> dict[Hashable, int]:
+        return {symbol: code for code, symbol in enumerate(self.machine.alphabet)}
+
+    def _continuations(self, history: Word, length: int) -> dict[Word, int]:
+        """The count of each word of 1 to `length` symbols after `history`, shortest first."""
+        tree, node = self._tree, 0
+        for symbol in history:
+            node = tree.children[node, self._codes[symbol]]
+        counts: dict[Word, int] = {}
+        level: dict[Word, int] = {(): node}
+        for _ in range(length):
+            stems, level = level, {}
+            for stem, node in stems.items():
+                for code in np.flatnonzero(tree.counts[node]):
+                    word = (*stem, self.machine.alphabet[code])
+                    counts[word], level[word] = (
+                        int(tree.counts[node, code]),
+                        tree.children[node, code],
+                    )
+        return counts
+
+
+def reconstruct(
+    data: Joined, alphabet: Sequence[Hashable], settings: InferenceSettings
+) -> Reconstruction:
+    """The best machine that the method finds, without its transient states."""
+    tree, track = parse(data, settings), lay_track(data)
+    for candidate in ranked_candidates(track, tree, settings):
+        fitted, recurrent, coverage = without_transients(track, candidate)
+        if len(recurrent):
+            return Reconstruction(
+                fitted.machine(alphabet),
+                candidate.history_length,
+                candidate.morph_length,
+                candidate.significance,
+                coverage,
+                fitted,
+                tree,
+                candidate.targets,
+                recurrent,
+            )
+    raise InputError(f"no state recurs at a history_length of {settings.history_length}")
+
+
+def without_transients(
+    track: Track, candidate: Candidate
+) -> tuple[Fitted, NDArray[np.intp], float]:
+    """The recurrent machine, the old numbers of its states, and the share of the data on it."""
+    # Before it synchronises, a series may be in the wrong state and leave a false edge behind.
+    counts = synchronised_counts(track, candidate.targets)
+    fitted, recurrent = recurrent_part(candidate.targets, counts)
+    if fitted.weights.sum() < candidate.counts.sum() / 4:
+        counts = candidate.counts
+        fitted, recurrent = recurrent_part(candidate.targets, counts)
+    return fitted, recurrent, float(fitted.weights.sum() / counts.sum())
