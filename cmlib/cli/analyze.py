@@ -73,5 +73,5 @@ def command(
 
 def _with_error(value: float, error: float) -> str:
     """The value to the second digit of its error."""
-    digits = min(max(1 - math.floor(math.log10(error)), 1), 6) if 0 < error < math.inf else 6
+    digits = min(max(1 - math.floor(math.log10(error)), 1), 10) if 0 < error < math.inf else 6
     return f"{value:.{digits}f} ± {error:.{digits}f}"

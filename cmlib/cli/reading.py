@@ -1,7 +1,8 @@
 """The FILE argument and the reading options of the commands that take data."""
 
+import sys
 from collections.abc import Callable
-from functools import wraps
+from functools import update_wrapper
 from pathlib import Path
 from typing import Any, get_args
 
@@ -35,15 +36,15 @@ _FORMS: dict[str, dict[str, Any]] = {
 def reads_series(command: Callable[..., None]) -> Callable[..., None]:
     """Add FILE and the reading options, and call `command` with `data` and `file` instead."""
 
-    @wraps(command)
     def with_data(*, file: Path, multiline: bool, **options: Any) -> None:
         given = {name: options.pop(name) for name in Reading.model_fields}
         given = {name: value for name, value in given.items() if value is not None}
         reading = validated(Reading, given | ({"lines": "series"} if multiline else {}))
-        if str(file) == "-" and click.get_text_stream("stdin").isatty():
+        if str(file) == "-" and sys.stdin.isatty():
             raise click.UsageError("give a FILE, or pipe data in")
         command(data=read_series(file, reading), file=file, **options)
 
+    update_wrapper(with_data, command)
     parameters: list[Callable[..., Any]] = [
         click.argument("file", type=click.Path(path_type=Path), default="-")
     ]

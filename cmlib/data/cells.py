@@ -61,11 +61,12 @@ def decimal_mark(cells: Iterable[str], delimiter: str | None) -> str:
         raise InputError(f"decimal marks are mixed, as in {points[0]} and {commas[0]}; use one")
     if points or commas:
         return "." if points else ","
-    # What is left reads both ways. Only a point where commas are not the custom is safe.
-    doubtful = sorted(cell for cell, (point, comma) in readings.items() if point != comma)
-    if doubtful and (delimiter == ";" or any("," in cell for cell in doubtful)):
+    # What is left reads both ways, and is safe only where the mark is the delimiter's usual mate.
+    usual = "," if delimiter == ";" else "."
+    both = [cell for cell, (point, comma) in readings.items() if point != comma]
+    if doubtful := sorted(cell for cell in both if usual not in cell):
         raise InputError(
             f"{doubtful[0]} could be a decimal or a number of thousands; "
             "name the decimal mark with --decimal, or write the numbers with fewer or more digits"
         )
-    return "."
+    return usual if both else "."

@@ -32,7 +32,7 @@ def pieces_of_string(text: str, gap: str | None = None) -> Iterator[Piece]:
 
 
 def are_nucleotides(symbols: Sequence[str], *, kinds: int) -> bool:
-    """Whether nearly all of these symbols are bases or N, and so many `kinds` of base are common."""
+    """Whether nearly all of these symbols are bases or N, with so many common `kinds`."""
     counts = Counter(symbol.upper() for symbol in symbols if symbol not in ("", "-"))
     bases = [counts[base] for base in "ACGTU"]
     common = sum(count > 0.05 * sum(bases) for count in bases)

@@ -10,8 +10,8 @@ import pandas as pd
 
 from cmlib.core.errors import InputError
 from cmlib.data.cells import MISSING, number
-from cmlib.data.layout import find_layout
 from cmlib.data.options import DEFAULT_READING
+from cmlib.data.recognise import find_layout
 from cmlib.data.separated import read_cells, table_chunks, table_decimal_mark
 from cmlib.data.text import Text, opened
 

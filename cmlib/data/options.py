@@ -14,7 +14,8 @@ MOST_SYMBOLS = 2**20
 HOW_TO_SYMBOLISE = (
     "Choose how to turn them into symbols: --threshold X (a number, median or mean), "
     "--quantiles N (N equally likely bins) or --ordinal N (the order pattern of N successive "
-    "values); or --as-symbols if each distinct value is a symbol"
+    "values); or --as-symbols if each distinct value is a symbol. In Python and in a "
+    "config, drop the dashes"
 )
 
 Format = Literal["characters", "prose", "tokens", "table", "fasta", "npy", "parquet"]

@@ -52,14 +52,19 @@ def table_start(rows: Sequence[Row], body: int, width: int) -> int:
     columns = list(zip_longest(*rows, fillvalue=""))[:width]
     tests = [_foreign_test(column, column[body:]) for column in columns]
     fewest = min(len(row) for row in rows[body:] if any(row))
-    numbered = [str(place) for place in range(width)]
     for place, row in enumerate(rows[:body]):
-        if place == 0 and width > 1 and row in (["", *numbered[:-1]], width > 2 and numbered):
+        if place == 0 and _numbers_columns(row):
             continue
         fits = any(row) and fewest <= len(row) <= width and not row[0].startswith("# ")
         if fits and not any(test(cell) for test, cell in zip(tests, row, strict=False)):
             return place
     return body
+
+
+def _numbers_columns(row: Row) -> bool:
+    """Whether this is 0, 1, 2, …, the header that pandas gives to nameless columns."""
+    numbers = [str(place) for place in range(len(row))]
+    return (len(row) > 1 and row == ["", *numbers[:-1]]) or (len(row) > 2 and row == numbers)
 
 
 def named_row(rows: Sequence[Row], names: Iterable[str]) -> int | None:
@@ -92,6 +97,8 @@ def tokens_start(rows: Sequence[Row], body: int) -> int:
         [cell for row in rows for cell in row], [cell for row in rows[body:] for cell in row]
     )
     for place, row in enumerate(rows[:body]):
+        if place == 0 and len(row) >= 16 and _numbers_columns(row):
+            continue
         filled = list(filter(None, row))
         if 2 * sum(map(foreign, filled)) < len(filled) and not _COMMENT.match(" ".join(row)):
             return place

@@ -49,14 +49,11 @@ def is_prose(lines: Sequence[str]) -> bool:
     return spelled >= 0.6 * len(words) and once >= max(len(set(words)) / 2, len(words) / 20)
 
 
-def are_runs(words: Sequence[str], *, alone: bool = False) -> bool | None:
-    """Whether each word is a run of symbols, not a single one. None where it could be either.
-
-    A word that is `alone` in its file is a run, however short.
-    """
+def are_runs(words: Sequence[str]) -> bool | None:
+    """Whether each word is a run of symbols, not a single one. None where it could be either."""
     lengths = [len(word) for word in words]
     width = median_low(lengths[:-1] or lengths)
-    if width > 40 or alone:
+    if width > 40:
         return True
     if width < 4 or any(is_number(word) and not word.isdecimal() for word in words):
         return False
@@ -86,11 +83,12 @@ def find_lines(lines: Sequence[str], counts: Sequence[int], slack: int, *, compl
         return "series"
     width, count = max(len(line) for line in lines), max(counts)
     full = sum(len(lines[place]) >= width - slack or counts[place] == count for place in inner)
-    if full < (0.9 if count <= _WIDEST_WRAP else 1) * len(inner):
+    if full < (0.9 if count <= _WIDEST_WRAP else 1) * len(inner) or (slack and count < 8):
         if median_low(counts[place] for place in inner) < 8:
             raise InputError(
-                "the lines are short and differ in length; say --lines join if they are one "
-                "series, --lines series if each is a series, or --column NUMBER for a table"
+                "the lines hold only a few symbols each; say --lines join if they are one "
+                "series, --lines series if each is a series, --column NUMBER for a table, or "
+                "--delimiter tab if each line is one value"
             )
         return "series"
     if count <= _WIDEST_WRAP:

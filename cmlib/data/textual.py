@@ -11,9 +11,10 @@ from cmlib.data import characters
 from cmlib.data.assemble import assemble
 from cmlib.data.coded import CodedSeries, counted
 from cmlib.data.columns import is_index
-from cmlib.data.layout import Layout, find_layout, with_chosen_columns
+from cmlib.data.layout import Layout, with_chosen_columns
 from cmlib.data.options import Reading
 from cmlib.data.pieces import Stretch
+from cmlib.data.recognise import find_layout
 from cmlib.data.text import Text
 
 _FEW_SYMBOLS = 24
@@ -47,16 +48,13 @@ def text_series(text: Text, reading: Reading, *, tabular: bool = False) -> Coded
     if not reading.alphabet and characters.are_nucleotides(layout.sample, kinds=3):
         reading = characters.for_molecule(reading, notes, nucleotides=True)
     data = assemble(stretches, reading, notes)
-    if (
-        len(data.series) > 1
-        and reading.empty_lines == "break"
-        and _EMPTY_LINE.search(text.head.rstrip().split("\n", layout.start)[-1])
-    ):
+    body = text.head.rstrip().split("\n", layout.start)[-1]
+    if len(data.series) > 1 and reading.empty_lines == "break" and _EMPTY_LINE.search(body):
         data = replace(data, notes=(*data.notes, "empty lines break it, unless --empty-lines skip"))
     declared = reading.as_symbols or reading.symbolises or reading.alphabet
-    return (
-        data if declared or len(data.alphabet) > _FEW_SYMBOLS else _checked_for_slips(data, reading)
-    )
+    if declared or len(data.alphabet) > _FEW_SYMBOLS:
+        return data
+    return _checked_for_slips(data, reading)
 
 
 def _notes(layout: Layout) -> list[str]:
@@ -77,15 +75,10 @@ def _notes(layout: Layout) -> list[str]:
 
 def _empty_lines(layout: Layout, reading: Reading) -> str:
     """An empty line may be a missing value or part two series, and a break does little harm."""
-    if layout.double_spaced or reading.alphabet_file:
-        return "skip"
-    # A missing value would have left its row's number or time behind.
-    return (
-        "skip"
-        if any(is_index(layout.values(place)) for place in range(min(len(layout.names), 3)))
-        and len(layout.names) > 1
-        else "break"
-    )
+    # In a table, a missing value would have left its row's number or time behind.
+    others = set(range(len(layout.names[:3]))) - set(layout.chosen)
+    indexed = any(is_index(layout.values(place)) for place in others)
+    return "skip" if indexed or layout.double_spaced or reading.alphabet_file else "break"
 
 
 def _checked_for_slips(data: CodedSeries, reading: Reading) -> CodedSeries:

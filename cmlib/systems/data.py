@@ -1,5 +1,6 @@
 """The user's own files, one point each."""
 
+import numpy as np
 import pandas as pd
 
 from cmlib.analysis.estimate import DataSettings, estimate_coded
@@ -32,7 +33,9 @@ def _work(points: pd.DataFrame, _settings: DataSettings) -> Work:
     # Parquet and .gz hold several symbols to a byte.
     packed = points["path"].str.lower().str.endswith((".parquet", ".gz"))
     symbols = points["bytes"] * (1 + 3 * packed)
-    return Work(seconds=0.05 + 5e-8 * symbols, megabytes=200 + 8e-6 * symbols)
+    # A file of gigabytes is more likely a wide table, which streams, than that many symbols.
+    megabytes = np.minimum(12e-6 * symbols, 1600 + 1e-6 * points["bytes"])
+    return Work(seconds=0.05 + 4e-8 * symbols, megabytes=100 + megabytes)
 
 
 def _portrait(batch: Batch, settings: DataSettings) -> Symbols:

@@ -1,5 +1,6 @@
 # Your own files among the model systems. A glob gives one point for each file.
 # The files in recordings/ are made up: a noisy level that persists, and one that oscillates.
+# Data this short may not converge, and is then drawn hollow.
 name: own-data
 
 sweeps:

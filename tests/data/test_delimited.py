@@ -60,7 +60,7 @@ def test_words_keep_their_leading_zeros(tmp_path):
         ("J1,T\n1,2,5\n3,4,5\n", "no name"),
         ("J1,T\n1,2\n1,2,5\n3,4\n3,5\n", "line 3"),
         ("1,2\n3,4\n", "header"),
-        ("J1;T\n1;1,250\n", "thousands"),
+        ("J1;T\n1;1.250\n", "thousands"),
     ],
 )
 def test_refusals(tmp_path, content, message):

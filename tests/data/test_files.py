@@ -227,6 +227,21 @@ def test_refusals_name_the_file_and_the_cause(read, case):
     assert "data." in str(refusal.value)
 
 
+def test_values_with_spaces_in_them(read):
+    content = (
+        "state\n" + lines(("eyes open", "sleep")[bit] for bit in BITS[:50]) + "eyes open\n" * 99
+    )
+    assert read(content, "data.csv") == read(content, delimiter="tab") == [BITS[:50] + [0] * 99]
+    with pytest.raises(InputError, match="column"):
+        read(content)
+
+
+def test_short_series_and_saved_matrices(read):
+    assert read("01\n10\n011\n", lines="series") == [[0, 1], [1, 0], [0, 1, 1]]
+    trials = np.reshape(BITS, (-1, 100))
+    assert read(pd.DataFrame(trials).to_csv(index=False), lines="series") == trials.tolist()
+
+
 def test_the_fixes_that_refusals_name(read):
     assert read(RUN.encode("utf-16"), encoding="utf-16") == [BITS]
     assert read(wrapped(RUN, 500), lines="join") == [BITS]
