@@ -40,7 +40,9 @@ def known_bound(tables: Sequence[StoredTable], x: str, y: str, where: Where) -> 
         return Bound(0, 1, "$E \\leq C_μ$")
     if (x, y) == ("entropy_rate", "excess_entropy") and systems <= {"ising_1d", "markov_chain"}:
         order = max(_markov_order(table, where) for table in tables)
-        return Bound(order, -order, f"$E \\leq {order}(1 - h_μ)$" if order != 1 else "$E \\leq 1 - h_μ$")
+        return Bound(
+            order, -order, f"$E \\leq {order}(1 - h_μ)$" if order != 1 else "$E \\leq 1 - h_μ$"
+        )
     if x == "entropy_rate" and y in _COMPLEXITIES and systems == {"topological_machine"}:
         states = max(_largest(table, "states", where) for table in tables)
         return Bound(math.log2(states), 0, f"${quantity(y).symbol} \\leq \\log_2 {states}$")

@@ -16,7 +16,8 @@ def _word_length_axis(axes: Axes) -> None:
     axes.set_xlabel(axis_label("word_length"))
     axes.xaxis.set_major_locator(MaxNLocator(nbins=6, integer=True))
     axes.set_xlim(left=0)
-    axes.set_ylim(0, max(axes.get_ylim()[1], 1.05))
+    top = 1.05 * max(axes.dataLim.y1, 1)
+    axes.set_ylim(-0.02 * top, top)
 
 
 def draw_entropy_growth(
@@ -44,7 +45,6 @@ def draw_entropy_convergence(
     axes.axhline(entropy_rate, linestyle="--", color=GUIDE, label=f"$h_μ$ = {entropy_rate:.4g}")
     edges = np.arange(len(gains) + 1) + 0.5
     axes.stairs(gains, edges, baseline=entropy_rate, fill=True, color=COLOURS[0], alpha=0.15)
-    axes.use_sticky_edges = False
     axes.set_ylabel("Entropy gain $h(L)$ (bits/symbol)")
     _word_length_axis(axes)
     axes.legend()

@@ -26,7 +26,7 @@ def draw_onsager(axes: Axes, table: StoredTable, columns: Sequence[str], where: 
     if "entropy_rate" in columns:
         temperatures = np.linspace(coldest, hottest, 600)
         exact = onsager_entropy(temperatures, couplings[0])
-        keys.append((axes.plot(temperatures, exact, color=INK, lw=0.7, zorder=1)[0], "Onsager"))
+        keys.append((axes.plot(temperatures, exact, color=INK, lw=0.6, zorder=3)[0], "Onsager"))
     if coldest < (critical := CRITICAL_TEMPERATURE * couplings[0]) < hottest:
         line = axes.axvline(critical, color=GUIDE, linestyle=":", linewidth=0.8, zorder=1)
         keys.append((line, f"$T_c$ = {critical:.4g}"))

@@ -43,6 +43,8 @@ _QUANTITIES = {
     "B": Quantity("Field", "B"),
     "T": Quantity("Temperature", "T"),
     "n_states": Quantity("States"),
+    "mean_states": Quantity("Posterior mean number of states"),
+    "symbols": Quantity("Length of the data", "N", "symbols"),
 }
 _PER_SITE = Quantity("Entropy density", "h_μ", "bits/site")
 _BY_SYSTEM = {

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.lines import Line2D
@@ -20,15 +20,14 @@ from cmlib.sweeps.stored import StoredTable
 
 _MOST_VECTOR_POINTS = 1500  # beyond this, a PDF holds the points as an image
 _MOST_NAMES = 12
-_DOUBTFUL = {"marker": "x", "markeredgewidth": 0.35}
 
-Key = tuple[Artist, str]
+Key = tuple[Line2D, str]
 """A line of a legend."""
 
 
-def key(label: str, colour: str = INK, marker: str = "o", **style: object) -> Key:
+def key(label: str, colour: str = INK, marker: str = "o", **style: Any) -> Key:
     """A legend line that shows one marker."""
-    return Line2D([], [], linestyle="none", color=colour, marker=marker, **style), label  # type: ignore[arg-type]
+    return Line2D([], [], linestyle="none", color=colour, marker=marker, **style), label
 
 
 def _dot_size(axes: Axes, count: int) -> float:
@@ -40,11 +39,10 @@ def _dot_size(axes: Axes, count: int) -> float:
 def draw_dots(axes: Axes, points: pd.DataFrame, colour: str, *, doubt_colour: str) -> None:
     """Dots, over crosses for the points that did not converge."""
     size, dense = _dot_size(axes, len(points)), len(points) > _MOST_VECTOR_POINTS
-    crosses = {**_DOUBTFUL, "color": doubt_colour, "markersize": size + 0.4, "zorder": 1.8}
-    dots = {"marker": "o", "markeredgewidth": 0, "color": colour, "markersize": size}
-    for chosen, style in ((points[points.doubtful], crosses), (points[~points.doubtful], dots)):
-        if len(chosen):
-            axes.plot(chosen.x, chosen.y, linestyle="none", rasterized=dense, **style)  # type: ignore[arg-type]
+    crosses, dots = points[points.doubtful], points[~points.doubtful]
+    thin = {"markersize": size + 0.4, "markeredgewidth": max(0.35, size / 6), "zorder": 1.8}
+    axes.plot(crosses.x, crosses.y, "x", color=doubt_colour, rasterized=dense)[0].set(**thin)
+    axes.plot(dots.x, dots.y, "o", color=colour, ms=size, markeredgewidth=0, rasterized=dense)
 
 
 def draw_coloured(axes: Axes, points: pd.DataFrame, colouring: Colouring) -> list[Key]:
@@ -72,6 +70,7 @@ def draw_coloured(axes: Axes, points: pd.DataFrame, colouring: Colouring) -> lis
     keys = [
         key(plain(f"{colouring.column} = {shown(value)}"), COLOURS[level])
         for level, value in enumerate(colouring.levels)
+        if level in layers
     ]
     return [*keys, key("other", GUIDE)] if -1 in layers else keys
 

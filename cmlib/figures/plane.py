@@ -7,7 +7,6 @@ from typing import Annotated, Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from pydantic import AfterValidator, Field, model_validator
 
 from cmlib.core.errors import InputError
@@ -16,6 +15,7 @@ from cmlib.figures import marks
 from cmlib.figures.bounds import known_bound
 from cmlib.figures.clouds import Colouring, Limits, cloud_of, include_rows
 from cmlib.figures.labels import axis_label, common_system
+from cmlib.figures.legends import add_legend
 from cmlib.figures.selection import (
     Names,
     Where,
@@ -132,7 +132,7 @@ class Panel(StrictModel):
             keys.append((line[0], bound.label))
         growing = any(len(doubt_columns(table, columns)) > 1 for table in plain_clouds)
         doubt = "not converged, or $C_μ$ growing" if growing else "not converged"
-        _add_legend(axes, keys + marks.special_keys(counts, doubt, doubt_colour), finite)
+        add_legend(axes, keys + marks.special_keys(counts, doubt, doubt_colour), finite)
         return names
 
     def _limits(self, tables: Mapping[str, StoredTable], columns: Sequence[str]) -> list[Limits]:
@@ -177,25 +177,3 @@ def _draw_clouds(
     for place in np.argsort([-len(cloud) for cloud in clouds], kind="stable"):
         marks.draw_dots(axes, clouds[place], colours[place], doubt_colour=colours[place])
     return [marks.key(plain(t.name), c) for t, c in zip(tables, colours, strict=True)], GUIDE
-
-
-def _add_legend(axes: Axes, keys: Sequence[marks.Key], clouds: Sequence[pd.DataFrame]) -> None:
-    """Put the legend in the emptiest place: Matplotlib's own search is slow on a dense cloud."""
-    if not keys:
-        return
-    legend = axes.legend(*zip(*keys, strict=True), loc="upper right", ncols=1 + len(keys) // 9)
-    width, height = legend.get_window_extent().size / axes.get_window_extent().size
-    x, y = axes.transLimits.transform(pd.concat(clouds)[["x", "y"]].to_numpy(dtype=float)).T
-    rows = {"upper": y > 1 - height - _MARGIN, "lower": y < height + _MARGIN}
-    sides = {"right": x > 1 - width - _MARGIN, "left": x < width + _MARGIN}
-    sides["center"] = abs(x - 0.5) < width / 2 + _MARGIN
-    hidden = {f"{row} {side}": (rows[row] & sides[side]).sum() for row in rows for side in sides}
-    legend.set_loc(min(hidden, key=hidden.__getitem__))
-
-
-def add_names(figure: Figure, names: Sequence[marks.Key]) -> None:
-    """One legend beneath all panels for the named points."""
-    by_label = {label: handle for handle, label in names}
-    if by_label:
-        across = max(1, int(figure.get_figwidth() * 16 / (max(map(len, by_label)) + 6)))
-        figure.legend(by_label.values(), by_label, loc="outside lower center", ncols=across)

@@ -49,7 +49,7 @@ def row_names(rows: Sequence[Row], parameters: Sequence[str]) -> list[str]:
     def part(row: Row, name: str) -> str:
         if name == "path":
             return shown(PurePath(str(row[name])).name if short else row[name])
-        return f"{name} = {shown(row[name])}"
+        return shown(row[name]) if name == "process" else f"{name} = {shown(row[name])}"
 
     return [", ".join(part(row, name) for name in telling if row[name] is not None) for row in rows]
 

@@ -68,10 +68,14 @@ def plain(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
-def set_heading(axes: Axes, text: str) -> None:
+def set_heading(axes: Axes, text: str, *, beneath: str = "") -> None:
     """Title a panel with a user's text, wrapped so that it stays clear of its neighbours."""
     letters = max(12, int(axes.get_window_extent().width / axes.figure.dpi * 19))
-    axes.set_title(plain(textwrap.fill(text, letters, max_lines=3, placeholder="…")), loc="left")
+    wrapped = plain(textwrap.fill(text, letters, max_lines=3, placeholder="…"))
+    if beneath:
+        axes.set_title(f"{wrapped}\n{beneath}", fontsize="medium")
+    else:
+        axes.set_title(wrapped, loc="left")
 
 
 def panel_grid(count: int, *, columns: int | None = None) -> tuple[Figure, list[Axes]]:

@@ -17,6 +17,7 @@ from cmlib.figures import marks
 from cmlib.figures.averaging import averaged
 from cmlib.figures.exact_curves import draw_onsager
 from cmlib.figures.labels import axis_label, common_system, quantity, symbol
+from cmlib.figures.legends import add_legend
 from cmlib.figures.plane import Range
 from cmlib.figures.rows import shown
 from cmlib.figures.selection import (
@@ -149,8 +150,8 @@ class Curves(FigureSpec):
         if points.rows.max() > 1:
             sizes = "–".join(f"{n:,}" for n in sorted({points.rows.min(), points.rows.max()}))
             keys.append(marks.key(f"means of {sizes} rows", marker=""))
-        if keys := keys + marks.special_keys(counts, "not converged", GUIDE):
-            axes.legend(*zip(*keys, strict=True), loc="best", ncols=1 + len(keys) // 12)
+        keys += marks.special_keys(counts, "not converged", GUIDE)
+        add_legend(axes, keys, [points, *map(_between, drawn)])
 
     def _set_axes(self, axes: Axes, points: pd.DataFrame) -> None:
         if self.log_x and len(points):
@@ -180,12 +181,19 @@ def _draw_curve(axes: Axes, curve: pd.DataFrame, colour: str, marker: str) -> st
     doubtful = curve.doubtful > 0
     if len(curve) > _MOST_JOINED:
         bars.set(linewidth=0.4, alpha=0.35, rasterized=True)
-        marks.draw_dots(axes, curve.assign(doubtful=doubtful), colour, doubt_colour=GUIDE)
+        marks.draw_dots(axes, curve.assign(doubtful=doubtful), colour, doubt_colour=colour)
         return "o"
     bars.set(linewidth=0.7)
     axes.plot(curve.x, curve.y, color=colour, marker=marker, markevery=list(~doubtful), lw=0.8)
     axes.plot(curve.x[doubtful], curve.y[doubtful], "x", color=colour, markersize=4)
     return marker
+
+
+def _between(curve: pd.DataFrame) -> pd.DataFrame:
+    """Places on the lines that join a curve's points, which a legend should not hide either."""
+    steps = np.arange(0, len(curve) - 1 if len(curve) <= _MOST_JOINED else 0, 0.1)
+    places = np.arange(len(curve))
+    return pd.DataFrame({k: np.interp(steps, places, curve[k]) if len(steps) else [] for k in "xy"})
 
 
 def _y_label(columns: list[str], system: str | None) -> str:

@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 from pydantic import Field
 
 from cmlib.core.validation import Count, located
-from cmlib.figures.plane import Panel, add_names
+from cmlib.figures.legends import add_names
+from cmlib.figures.plane import Panel
 from cmlib.figures.selection import Names
 from cmlib.figures.spec import FigureSpec
 from cmlib.figures.style import panel_grid, plain, set_heading

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from matplotlib.figure import Figure
 
-from cmlib.figures.plane import Panel, add_names
+from cmlib.figures.legends import add_names
+from cmlib.figures.plane import Panel
 from cmlib.figures.spec import FigureSpec
 from cmlib.figures.style import panel_grid, set_heading
 from cmlib.sweeps.stored import StoredTable

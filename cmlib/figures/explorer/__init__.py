@@ -1,0 +1,1 @@
+"""The explorer: a run's tables as one web page that works offline."""

@@ -1,0 +1,294 @@
+// One zoomable plot. It draws with SVG, which needs no GPU, and stays quick by drawing only the
+// points that can be told apart at the present zoom.
+"use strict";
+
+const MOST_DRAWN = 9000;
+const NEVER_THINNED = 1500;
+const AXIS_STYLE = { zeroline: false, showline: true, mirror: true, ticks: "outside", gridcolor: "#f0f0f0" };
+// There it hides no point from a click.
+const LEGEND_ABOVE = { orientation: "h", x: 0, y: 1.01, yanchor: "bottom" };
+const PLOT_FONT = { family: "system-ui, sans-serif", size: 11, color: RUN.colours.ink };
+const PLOT_CONFIG = {
+  responsive: true,
+  displaylogo: false,
+  showTips: false,
+  typesetMath: false,
+  doubleClick: "autosize",
+  modeBarButtons: [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "autoScale2d", "toImage"]],
+};
+
+/** The least and greatest finite value, counting from those given. */
+function extent(arrays, low = Infinity, high = -Infinity) {
+  for (const values of arrays) {
+    for (const value of values) {
+      if (!Number.isFinite(value)) continue;
+      low = Math.min(low, value);
+      high = Math.max(high, value);
+    }
+  }
+  return low <= high ? [low, high] : [0, 1];
+}
+
+function wholeRange(tables, name) {
+  const start = RUN.measures.includes(name) ? [0, name === "entropy_rate" ? 1 : 0.01] : [];
+  const [low, high] = extent(tables.map((table) => numbersOf(table, name)), ...start);
+  const margin = 0.04 * (high - low) || 0.5;
+  return [low - margin, high + margin];
+}
+
+/** Where a value is drawn: one that is infinite sits just inside the edge. */
+function placed(value, low, high) {
+  if (Number.isFinite(value)) return value;
+  return low + (high - low) * (value > 0 ? 0.985 : value < 0 ? 0.015 : NaN);
+}
+
+/** A column's values if they are few enough for a colour each, or else its numeric range. */
+function colouringOf(tables, name) {
+  const holders = tables.filter((table) => table.columns.has(name));
+  const most = RUN.colours.levels.length;
+  const seen = new Set();
+  for (const table of holders) {
+    for (let point = 0; point < table.rows.length && seen.size <= most; point++) {
+      const value = valueAt(table, name, point);
+      if (value !== null) seen.add(value);
+    }
+  }
+  const arrays = holders.map((table) => numbersOf(table, name));
+  if (seen.size > most && arrays.every(Boolean)) return { name, range: extent(arrays) };
+  const levels = [...seen].slice(0, most).sort((a, b) => (a < b ? -1 : 1));
+  return holders.length ? { name, levels } : null;
+}
+
+class Plane {
+  /** `choice` holds the columns x, y and colour, and hide. `zoom` is a pair of ranges, or null. */
+  constructor(heading, tables, choice, zoom, onClick) {
+    const drawable = (table) => numbersOf(table, choice.x) && numbersOf(table, choice.y);
+    Object.assign(this, { choice, zoom, onClick, tables: tables.filter(drawable) });
+    this.lacking = tables.filter((table) => !drawable(table));
+    this.whole = [wholeRange(this.tables, choice.x), wholeRange(this.tables, choice.y)];
+    this.colouring = colouringOf(this.tables, choice.colour);
+    this.plot = element("div", { className: "plot" });
+    this.note = element("p", { className: "note" });
+    this.section = element("section", {}, element("h2", {}, heading), this.plot, this.note);
+  }
+
+  async start() {
+    await this.draw();
+    this.plot.on("plotly_click", ({ points: [hit] }) => {
+      this.onClick(this.tables[hit.data.meta], hit.customdata);
+    });
+    this.plot.on("plotly_relayout", (change) => {
+      if (!Object.keys(change).some((key) => /^[xy]axis/.test(key))) return;
+      const { xaxis, yaxis } = this.plot.layout;
+      this.zoom = xaxis.autorange || yaxis.autorange ? null : [[...xaxis.range], [...yaxis.range]];
+      this.draw();
+    });
+  }
+
+  /** Put a ring around a point if it is on this plane, and take away the last one. */
+  mark(table, point) {
+    this.marked = this.tables.includes(table) ? [table, point] : null;
+    if (this.marked || this.plot.layout?.shapes?.length) {
+      Plotly.relayout(this.plot, { shapes: this.rings() });
+    }
+  }
+
+  rings() {
+    const [x, y] = this.marked ? this.position(...this.marked) : [NaN, NaN];
+    if (Number.isNaN(x + y)) return [];
+    const size = { xsizemode: "pixel", ysizemode: "pixel", x0: -7, x1: 7, y0: -7, y1: 7 };
+    return [{ type: "circle", xanchor: x, yanchor: y, line: { color: "#e0002a" }, ...size }];
+  }
+
+  position(table, point) {
+    const ranges = this.zoom ?? this.whole;
+    const along = (name, axis) => placed(numbersOf(table, name)[point], ...ranges[axis]);
+    return [along(this.choice.x, 0), along(this.choice.y, 1)];
+  }
+
+  /** The flags that put a point in doubt, each with the code at which it does. */
+  doubts(table) {
+    const showsComplexity = [this.choice.x, this.choice.y].includes("statistical_complexity");
+    const flags = { converged: "false", ...(showsComplexity && { complexity_growing: "true" }) };
+    return Object.entries(flags).flatMap(([name, level]) => {
+      const { values, levels } = table.columns.get(name) ?? {};
+      return levels?.includes(level) ? [{ values, code: levels.indexOf(level) }] : [];
+    });
+  }
+
+  /** The table's points in view, each with its place as a fraction of the plot. */
+  visible(table, counts) {
+    const [[left, right], [bottom, top]] = this.zoom ?? this.whole;
+    const [xs, ys] = [numbersOf(table, this.choice.x), numbersOf(table, this.choice.y)];
+    const doubts = this.doubts(table);
+    const found = [];
+    for (let point = 0; point < table.rows.length; point++) {
+      const x = placed(xs[point], left, right);
+      const y = placed(ys[point], bottom, top);
+      const across = (x - left) / (right - left);
+      const up = (y - bottom) / (top - bottom);
+      const doubtful = doubts.some(({ values, code }) => values[point] === code);
+      if (Number.isNaN(x + y)) counts.undefined.add(table);
+      else if (doubtful && this.choice.hide) counts.hidden++;
+      else if (across >= 0 && across <= 1 && up >= 0 && up <= 1) {
+        found.push({ point, x, y, across, up, doubtful });
+      }
+    }
+    return found;
+  }
+
+  /** One point for each cell of a grid, as fine as MOST_DRAWN allows. The outline survives. */
+  thinned(clouds) {
+    for (let pixels = 2.5; ; pixels *= 1.25) {
+      const [columns, lines] = [this.plot.clientWidth / pixels, this.plot.clientHeight / pixels];
+      const kept = clouds.map((cloud) => {
+        if (cloud.length <= NEVER_THINNED / clouds.length) return cloud;
+        const taken = new Set();
+        return cloud.filter(({ across, up, doubtful }) => {
+          const cell = (Math.floor(across * columns) * 8192 + Math.floor(up * lines)) * 2 + doubtful;
+          return !taken.has(cell) && taken.add(cell);
+        });
+      });
+      if (kept.reduce((sum, cloud) => sum + cloud.length, 0) <= MOST_DRAWN) return kept;
+    }
+  }
+
+  /** The legend entry and colour of a point; no colour means that the colour bar gives it. */
+  groupOf(table, point) {
+    const { name, levels } = this.colouring ?? {};
+    if (!name || table.isData) {
+      return [table.name, this.tables.length > 1 || table.isData ? table.colour : RUN.colours.ink];
+    }
+    const value = valueAt(table, name, point);
+    if (value === null) return [`no ${name}`, RUN.colours.guide];
+    if (!levels) return [table.name, null];
+    const level = levels.indexOf(value);
+    return level < 0 ? ["other", RUN.colours.guide] : [`${name} = ${value}`, RUN.colours.levels[level]];
+  }
+
+  traces(table, place, cloud) {
+    const groups = new Map();
+    for (const mark of cloud) {
+      const [name, colour] = this.groupOf(table, mark.point);
+      const infinite = [this.choice.x, this.choice.y].some(
+        (column) => !Number.isFinite(numbersOf(table, column)[mark.point]),
+      );
+      const state = infinite ? "infinite" : mark.doubtful ? "not converged" : "";
+      const key = `${name}\0${state}`;
+      if (!groups.has(key)) groups.set(key, { name, colour, state, marks: [] });
+      groups.get(key).marks.push(mark);
+    }
+    const size = table.isData ? 11 : table.rows.length > 300 && cloud.length > 100 ? 3.5 : 6;
+    return [...groups.values()].map((group) => this.trace(table, place, size, group));
+  }
+
+  trace(table, place, size, { name, colour, state, marks }) {
+    const column = (which) => marks.map(({ point }) => valueAt(table, which, point));
+    const alone = colour === RUN.colours.ink;
+    const shade = alone && state === "not converged" ? RUN.colours.unconverged : colour;
+    const symbol = { infinite: "triangle-up", "not converged": "x" }[state];
+    const bars = (which) => ({ array: column(`${which}_error`), thickness: 1, width: 0 });
+    return {
+      type: "scatter",
+      mode: "markers",
+      name: asPlotlyText(name + (state && `, ${state}`)),
+      meta: place,
+      x: marks.map((mark) => mark.x),
+      y: marks.map((mark) => mark.y),
+      customdata: marks.map((mark) => mark.point),
+      hoverinfo: state === "infinite" ? "name" : "x+y" + (alone ? "" : "+name"),
+      showlegend: colour !== null && !alone,
+      legendgroup: name,
+      marker: {
+        size: size + (state ? 1.5 : 0),
+        symbol: symbol ?? (table.isData ? "diamond" : "circle"),
+        line: { width: table.isData ? 1 : 0, color: "white" },
+        ...(shade ? { color: shade } : { color: column(this.colouring.name), coloraxis: "coloraxis" }),
+      },
+      ...(table.isData && {
+        text: column("path").map(asPlotlyText),
+        hoverinfo: "text",
+        error_x: bars(this.choice.x),
+        error_y: bars(this.choice.y),
+      }),
+    };
+  }
+
+  label(name) {
+    const columns = this.tables.map((table) => table.columns.get(name)).filter(Boolean);
+    if (!columns.length) return asPlotlyText(name);
+    return columns.every(({ label }) => label === columns[0].label) ? columns[0].label : columns[0].plain;
+  }
+
+  layout() {
+    const [xRange, yRange] = this.zoom ?? this.whole;
+    const axis = (name, range) => ({
+      ...AXIS_STYLE,
+      type: "linear",
+      title: { text: this.label(name), standoff: 6 },
+      range: [...range],
+      hoverformat: ".6~g",
+    });
+    const { name, range } = this.colouring ?? {};
+    return {
+      xaxis: axis(this.choice.x, xRange),
+      yaxis: axis(this.choice.y, yRange),
+      ...(range && {
+        coloraxis: {
+          colorscale: "Viridis",
+          cmin: range[0],
+          cmax: range[1],
+          colorbar: { thickness: 10, title: { text: this.label(name), side: "right" } },
+        },
+      }),
+      shapes: this.rings(),
+      showlegend: true,
+      legend: { ...LEGEND_ABOVE, itemsizing: "constant", tracegroupgap: 0, font: { size: 10 } },
+      modebar: { orientation: "v" },
+      margin: { l: 52, r: 28, t: 8, b: 44 },
+      font: PLOT_FONT,
+      hovermode: "closest",
+      hoverlabel: { namelength: -1 },
+    };
+  }
+
+  async draw() {
+    const counts = { undefined: new Set(), hidden: 0 };
+    const clouds = this.tables.map((table) => this.visible(table, counts));
+    const kept = this.thinned(clouds);
+    const traces = this.tables.flatMap((table, place) => this.traces(table, place, kept[place]));
+    // One legend entry stands for each group: its plain dots, which sort first, if it has any.
+    const listed = new Set();
+    traces.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+    traces.forEach((trace, place) => {
+      trace.legendrank = place + 1;
+      trace.showlegend &&= !listed.has(trace.legendgroup);
+      listed.add(trace.legendgroup);
+    });
+    // The rarest go on top, and the user's data above all.
+    const weight = (trace) => (this.tables[trace.meta].isData ? 0 : trace.x.length);
+    traces.sort((a, b) => weight(b) - weight(a));
+    this.note.textContent = this.account(clouds.flat().length, traces, counts);
+    await Plotly.react(this.plot, traces, this.layout(), PLOT_CONFIG);
+  }
+
+  /** What is drawn and what is not, in words. */
+  account(inView, traces, counts) {
+    const drawn = traces.reduce((sum, trace) => sum + trace.x.length, 0);
+    const uses = (symbol) => traces.some((trace) => trace.marker.symbol === symbol);
+    const names = (tables) => [...tables].map(({ name }) => name).join(", ");
+    const total = (size) => this.tables.reduce((sum, table) => sum + size(table), 0);
+    const [all, held] = [total((table) => table.size), total((table) => table.rows.length)];
+    return [
+      `${counted(drawn)} of ${counted(all)} points drawn.`,
+      (drawn < inView || held < all) && "Thinned, keeping the outline.",
+      drawn < inView && "Zoom in for more.",
+      held < all && `This file holds ${counted(held)}.`,
+      uses("x") && "Crosses did not converge.",
+      uses("triangle-up") && "Triangles are infinite.",
+      counts.hidden && `${counted(counts.hidden)} that did not converge are hidden.`,
+      counts.undefined.size && `Points without these values are left out of ${names(counts.undefined)}.`,
+      this.lacking.length && `There are no such columns in ${names(this.lacking)}.`,
+    ].filter(Boolean).join(" ");
+  }
+}

@@ -1,0 +1,63 @@
+"""One row of a table: its portrait beside its convergence curves."""
+
+import math
+import textwrap
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from cmlib.core.errors import InputError
+from cmlib.figures.convergence import draw_entropy_convergence, draw_entropy_growth
+from cmlib.figures.portrayal import draw_portrait
+from cmlib.figures.rows import Row, measures_line, read_row, shown
+from cmlib.figures.style import PAGE_WIDTH, plain
+from cmlib.machines.machine import Machine
+from cmlib.sweeps.stored import StoredTable
+from cmlib.systems.portraits import Portrait, StateGraph
+
+_WORD_BITS = 14  # a machine's curve runs on while its words number at most 2 to this power
+
+
+def _curve(row: Row, portrait: Portrait | None) -> ArrayLike | None:
+    """H(L): the stored curve, or else the exact one of a machine."""
+    if row["block_entropies"] is not None or not isinstance(portrait, StateGraph):
+        return row["block_entropies"]
+    longest = max(2, int(_WORD_BITS / math.log2(max(2, len(portrait.alphabet)))))
+    return np.asarray(Machine(portrait.matrices).block_entropies(longest))
+
+
+def _write_note(axes: Axes, text: str) -> None:
+    axes.set_axis_off()
+    place = {"ha": "center", "va": "center", "transform": axes.transAxes}
+    axes.text(0.5, 0.5, plain(textwrap.fill(text, 44)), place)
+
+
+def point_figure(table: StoredTable, number: int) -> Figure:
+    """Row `number`, under its parameters and measures."""
+    row = read_row(table, number)
+    figure = Figure(figsize=(PAGE_WIDTH, 4.3))
+    grid = figure.subplot_mosaic("PG;PC", width_ratios=[1.25, 1])
+    portrait = None
+    try:
+        portrait = table.portrait(row)
+        draw_portrait(grid["P"], portrait)
+    except InputError as error:  # too large to draw, or its file is gone: the curves still stand
+        _write_note(grid["P"], f"No picture: {error}.")
+    curve, rate = _curve(row, portrait), row["entropy_rate"]
+    if curve is None or rate is None:
+        _write_note(grid["G"], "This row has no convergence curve.")
+        grid["C"].set_axis_off()
+    else:
+        excess = row["excess_entropy"]
+        draw_entropy_growth(grid["G"], curve, entropy_rate=rate, excess_entropy=excess)
+        draw_entropy_convergence(grid["C"], curve, entropy_rate=rate)
+    named = [name for name in table.parameters if row[name] is not None]
+    given = [f"{name} = {shown(row[name])}" for name in named if name != "replicate" or row[name]]
+    given = [text.replace(" ", "\N{NO-BREAK SPACE}") for text in given]
+    heading = textwrap.fill(f"{table.title}, row {number:,}: {', '.join(given)}", 100)
+    measures = measures_line(row, table.system_name, errors=True)
+    doubt = ", not converged" if row["converged"] is False else ""
+    figure.suptitle(f"{plain(heading)}\n{measures} (bits){doubt}", fontsize="medium")
+    return figure

@@ -1,0 +1,68 @@
+"""Drawing what one point looks like: an orbit, a lattice, a history, a sequence or a machine."""
+
+import math
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from cmlib.figures.machine_panel import show_machine
+from cmlib.figures.rows import shown
+from cmlib.figures.style import COLOURS, GUIDE, INK, plain
+from cmlib.machines.machine import Machine
+from cmlib.systems.portraits import Lattice, Orbit, Portrait, SpaceTime, StateGraph, Symbols
+
+_ORBIT_STEPS = 80
+_MOST_CELLS = 120  # smaller cells blur into grey in print
+_SYMBOLS_ACROSS = 40
+_TWO_TONES = ListedColormap(["white", INK])
+
+
+def draw_portrait(axes: Axes, portrait: Portrait) -> None:
+    """Fill a panel with the portrait."""
+    match portrait:
+        case Orbit():
+            _draw_orbit(axes, portrait)
+        case Lattice(spins):
+            _draw_cells(axes, spins, "Column", "Row")
+        case SpaceTime(cells):
+            _draw_cells(axes, cells[:_MOST_CELLS, :_MOST_CELLS], "Cell", "Time (steps)")
+        case Symbols():
+            _draw_symbols(axes, portrait)
+        case StateGraph(matrices, alphabet, states):
+            show_machine(axes, Machine(matrices, alphabet=alphabet, states=states))
+
+
+def _draw_orbit(axes: Axes, orbit: Orbit) -> None:
+    values = orbit.values[:_ORBIT_STEPS]
+    colours = np.where(values > orbit.partition, COLOURS[1], COLOURS[0])
+    axes.plot(values, color=GUIDE, linewidth=0.3)
+    axes.scatter(np.arange(len(values)), values, s=7, c=colours, linewidths=0, zorder=3)
+    axes.axhline(orbit.partition, color=INK, linestyle="--", linewidth=0.7)
+    axes.set(xlabel="Step $n$", ylabel="$x_n$ (symbol 1 above the dashes)", ylim=(-0.03, 1.03))
+
+
+def _draw_cells(axes: Axes, cells: np.ndarray, across: str, down: str) -> None:
+    axes.imshow(cells, cmap=_TWO_TONES, vmin=0, vmax=1, interpolation="none")
+    axes.set(xlabel=across, ylabel=down)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(nbins=4, steps=[1, 2, 5, 10], integer=True))
+
+
+def _draw_symbols(axes: Axes, symbols: Symbols) -> None:
+    """The sequence as coloured squares that read like lines of text."""
+    codes, size = symbols.codes[: _SYMBOLS_ACROSS**2], len(symbols.alphabet)
+    lines = np.ma.masked_all((math.ceil(len(codes) / _SYMBOLS_ACROSS), _SYMBOLS_ACROSS))
+    lines.flat[: len(codes)] = codes
+    few = ["#e3e3e3", INK] if size <= 2 else COLOURS
+    palette = ListedColormap(few[:size]) if size <= len(few) else colormaps["turbo"]
+    axes.imshow(lines, cmap=palette, vmin=-0.5, vmax=size - 0.5, interpolation="none")
+    axes.set(xticks=[], yticks=[], ylabel=f"First {len(codes):,} symbols, line by line")
+    if size <= len(few):
+        patches = [Patch(color=colour) for colour in few[:size]]
+        names = [plain(shown(name)) for name in symbols.alphabet]
+        beneath = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "columnspacing": 1}
+        axes.legend(patches, names, ncols=min(size, 4), handlelength=0.8, **beneath)
