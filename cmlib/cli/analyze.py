@@ -2,7 +2,9 @@
 
 import math
 import textwrap
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import click
 import lazy_loader
@@ -25,7 +27,8 @@ convergence = lazy_loader.load("cmlib.figures.convergence", suppress_warning=Tru
 pictures = lazy_loader.load("cmlib.figures.pictures", suppress_warning=True)
 
 
-def _checked_picture(_context: click.Context, _option: object, path: Path | None) -> Path | None:
+def checked_picture(_context: click.Context, _option: object, path: Path | None) -> Path | None:
+    """Refuse an option's file that is not a picture, before any slow work."""
     if path is not None:
         pictures.check_picture_path(path)
     return path
@@ -36,7 +39,7 @@ def _checked_picture(_context: click.Context, _option: object, path: Path | None
 @click.option(
     "--plot",
     type=click.Path(dir_okay=False, path_type=Path),
-    callback=_checked_picture,
+    callback=checked_picture,
     help="Draw the convergence of H(L) in this .png, .pdf or .svg file.",
 )
 @click.option("--word-length", metavar="L", help="Read hμ and E at this L; default: from the data.")
@@ -54,9 +57,7 @@ def command(
         print_json(vars(result) | data.as_columns())
     else:
         click.echo(f"Read {data.describe()}\n")
-        for column, (name, symbol, unit) in _MEASURES.items():
-            value = _with_error(getattr(result, column), getattr(result, f"{column}_error"))
-            click.echo(f"{name:<23} {symbol:<2} = {value} {unit}")
+        click.echo("\n".join(measure_lines(vars(result))))
         click.echo(f"\n{textwrap.fill(result.statement, 100)}")
     if plot is not None:
         title = "standard input" if str(file) == "-" else file.name
@@ -69,6 +70,13 @@ def command(
             ),
             plot,
         )
+
+
+def measure_lines(values: Mapping[str, Any]) -> Iterator[str]:
+    """A line for each of hμ, E and Cμ, from values named like the table's columns."""
+    for column, (name, symbol, unit) in _MEASURES.items():
+        value = _with_error(values[column], values[f"{column}_error"])
+        yield f"{name:<23} {symbol:<2} = {value} {unit}"
 
 
 def _with_error(value: float, error: float) -> str:

@@ -71,5 +71,5 @@ def frame_stretches(
 
 def _unmasked(values: NDArray[Any]) -> NDArray[Any]:
     if not hasattr(values, "mask"):  # asking np.ma would import it
-        return np.asarray(values)
+        return np.asarray(values).ravel()  # np.matrix stays 2D when reshaped
     return np.ma.filled(values.astype(float if values.dtype.kind == "f" else object), np.nan)

@@ -40,7 +40,7 @@ def assemble(stretches: Iterable[Stretch], reading: Reading, notes: list[str]) -
 def _plain(label: Any) -> Any:
     """The label as a Python value, None if missing. 1.0 is the symbol 1."""
     if isinstance(label, np.generic):
-        label = label.item()
+        label = float(label) if isinstance(label, np.floating) else label.item()
     if isinstance(label, float):
         return None if math.isnan(label) else int(label) if label.is_integer() else label
     if isinstance(label, bytes):

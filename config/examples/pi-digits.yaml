@@ -5,7 +5,7 @@ sweeps:
   pi:
     system: pi_digits.py:binary_digits
     parameters:
-      digits: [1000, 3000, 10000, 30000, 100000]
+      digits: 100000
   logistic:
     system: logistic_map
     parameters:
@@ -14,4 +14,3 @@ sweeps:
 
 figures:
   among-the-maps: {kind: panel, sweeps: logistic, overlay: [pi]}
-  against-length: {kind: curves, sweeps: pi, x: digits, y: [entropy_rate, excess_entropy], log_x: true}
