@@ -80,6 +80,11 @@ class Ensemble:
         self._words = words
 
 
+def energies(looks: Sequence[Look]) -> NDArray[np.float64]:
+    """(look, lane)."""
+    return np.array([look.energy for look in looks])
+
+
 def spins(looks: Sequence[Look], lanes: Lanes) -> NDArray[np.uint8]:
     """(sample, row, column): all the looks at the first of `lanes`, then those at the next."""
     side = len(looks[0].words)

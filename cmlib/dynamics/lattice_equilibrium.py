@@ -1,7 +1,7 @@
 """Finding the equilibrium phase by a race between ordered and disordered starts, and sampling it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,10 +12,10 @@ from cmlib.dynamics.lattice_ensemble import (
     Ensemble,
     Lanes,
     Look,
+    energies,
     order_parameters,
     spins,
 )
-from cmlib.dynamics.lattice_kernels import LANES
 from cmlib.dynamics.lattice_model import DEGENERATE, UNIFORM, Pattern
 from cmlib.estimation.lattice import entropy_density, is_ordered, ordered_differently
 
@@ -138,11 +138,11 @@ class _Round:
 
     def _free_energies(self) -> list[float]:
         """u / (T ln 2) − hμ for each start. Equilibrium has the least."""
-        starts, spacing = self.ensemble.starts, self.ensemble.model.spacing
+        starts = self.ensemble.starts
         energy = [float(self.energy[-2:, lanes].mean()) for lanes in starts]
         # No entropy can make up more than a bit.
         return [
-            own - entropy_density(spins(self.looks[-2:], lanes), spacing=spacing)
+            own - entropy_density(spins(self.looks[-2:], lanes))
             if own < min(energy) + 1
             else math.inf
             for own, lanes in zip(energy, starts, strict=True)
@@ -159,11 +159,6 @@ def settle(ensemble: Ensemble, most_sweeps: int) -> tuple[Verdict, list[Look]]:
         last = 2 * ensemble.elapsed > most_sweeps
         if verdict := _Round(ensemble, looks, earlier).verdict(last=last):
             return verdict, looks
-
-
-def energies(looks: Sequence[Look]) -> NDArray[np.float64]:
-    """(look, lane)."""
-    return np.array([look.energy for look in looks])
 
 
 def standard_error(values: NDArray[np.float64]) -> float:

@@ -59,6 +59,8 @@ class Model:
     field: float
     favourite: Pattern
     """Which of the degenerate patterns to report where they are equally stable."""
+    woven: bool = False
+    """With J1 = 0, sites two apart form four independent lattices. The couplings are then theirs."""
 
     @classmethod
     def at(cls, J1: float, J2: float, B: float, T: float, degenerate: DegeneratePhase) -> "Model":
@@ -69,12 +71,14 @@ class Model:
             favourite = DEGENERATE[zlib.crc32(f"{J1 + 0.0!r} {J2 + 0.0!r}".encode()) % 2]
         else:
             favourite = CHESSBOARD if degenerate == "chessboard" else STAIRCASE
+        if J1 == 0 and J2 != 0:
+            return cls(J2 / temperature, 0.0, abs(B) / temperature, favourite, woven=True)
         return cls(J1 / temperature, J2 / temperature, abs(B) / temperature, favourite)
 
     @property
     def frustrated(self) -> bool:
-        """Whether the far bonds compete with something."""
-        return self.far < 0 and (self.near != 0 or self.field != 0)
+        """Whether the far bonds compete with the near ones."""
+        return self.far < 0
 
     def energy(self, moments: NDArray[np.float64]) -> NDArray[np.float64]:
         """The energy of a site over T ln 2, which is in bits, from its three moments."""
@@ -85,7 +89,7 @@ class Model:
     def candidates(self) -> list[Pattern]:
         """Up to three patterns to start from, the ground state first."""
         patterns = []
-        if self.near > 0 or self.field > 0 or (self.near == 0 and self.far >= 0):
+        if self.near >= 0 or self.field > 0:
             patterns.append(UNIFORM)
         if self.near < 0:
             patterns.append(ALTERNATING)
@@ -100,8 +104,3 @@ class Model:
     def period(self) -> int:
         """The side must be a multiple of this, or an ordered lattice would have a seam."""
         return math.lcm(*(pattern.period for pattern in self.candidates))
-
-    @property
-    def spacing(self) -> int:
-        """With J1 = 0 a spin depends only on the sublattice of sites that are two apart."""
-        return 2 if self.near == 0 and self.far != 0 else 1

@@ -4,17 +4,18 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cmlib.dynamics.lattice_ensemble import ALL_LANES, Ensemble, Look, order_parameters, spins
-from cmlib.dynamics.lattice_equilibrium import Verdict, energies, is_noise, settle, standard_error
+from cmlib.dynamics.lattice_ensemble import Ensemble, Look, energies
+from cmlib.dynamics.lattice_equilibrium import Verdict, is_noise, settle, standard_error
 from cmlib.dynamics.lattice_kernels import LANES
-from cmlib.dynamics.lattice_model import UNIFORM, Model, Pattern
-from cmlib.estimation.lattice import LatticeEstimate, is_ordered, measure
+from cmlib.dynamics.lattice_model import Model
+from cmlib.dynamics.lattice_phase import Phase
+from cmlib.estimation.lattice import LatticeEstimate, measure
+from cmlib.estimation.lattice_patterns import Spins
 
-_COUNTED_SITES = 0.4
+COUNTED_SITES = 0.4
 """Over tolerance²: with fewer sites, too many of the 65,536 blocks would go unseen."""
-_MOST_LOOKS = 16
+MOST_LOOKS = 16
 """For each look that is counted. Past this they are spaced further apart instead."""
 
 
@@ -27,16 +28,47 @@ class Equilibrium(LatticeEstimate):
 
 
 def simulate(model: Model, side: int, seed: int, *, tolerance: float, sweeps: int) -> Equilibrium:
-    """Settle for at most `sweeps`, then sample until hμ is known to within `tolerance`."""
+    """Settle, then sample until hμ is known to within `tolerance`, each for at most `sweeps`."""
     ensemble = Ensemble(model, side, seed)
     verdict, race = settle(ensemble, sweeps)
-    sites = _COUNTED_SITES / tolerance**2 / (3 if verdict.frozen or not verdict.settled else 1)
+    sites = COUNTED_SITES / tolerance**2 / (3 if verdict.frozen or not verdict.settled else 1)
     counted = max(2, round(sites / (LANES * side**2)))
     looks, steady = _sample(ensemble, verdict, counted, tolerance, sweeps)
-    estimate = _measure(looks, counted, model, verdict.pattern)
-    simulate.debug = (len(looks), verdict.settled, steady, estimate.converged, order_parameters(looks, model.candidates[:1]).std().round(3), order_parameters(looks, model.candidates[:1]).mean().round(3))
-    estimate = replace(estimate, converged=estimate.converged and steady)
-    return Equilibrium(**vars(estimate), phase=_phase(model, verdict), lattice_side=side)
+
+    phase = Phase(model, looks, verdict.pattern)
+    estimate = _measured(phase, counted)
+    missing, doubt = phase.finite_size_effect()
+    # E_I and E_C change up to five times as fast as hμ near a critical point.
+    doubts = [doubt, *[5 * max(missing, doubt)] * 2]
+    if not verdict.settled:
+        # The lanes that lost are as far from the winners as the winners may be from the truth.
+        everyone = _measured(Phase(model, race, None), 2)
+        doubts = [getattr(everyone, name) - getattr(estimate, name) for name in _MEASURES]
+    errors = {
+        f"{name}_error": math.hypot(getattr(estimate, f"{name}_error"), doubt)
+        for name, doubt in zip(_MEASURES, doubts, strict=True)
+    }
+    return Equilibrium(
+        **vars(estimate)
+        | errors
+        | {
+            "entropy_rate": min(estimate.entropy_rate + missing, 1),
+            "converged": estimate.converged and steady and phase.clear,
+        },
+        phase=phase.name if verdict.settled or phase.pattern else "undetermined",
+        lattice_side=2 * side if model.woven else side,
+    )
+
+
+_MEASURES = ("entropy_rate", "excess_entropy", "convergence_excess_entropy")
+
+
+def typical_lattice(model: Model, side: int, seed: int, *, sweeps: int) -> Spins:
+    """One lattice of the phase that `simulate` measures."""
+    ensemble = Ensemble(model, side, seed)
+    verdict, _ = settle(ensemble, sweeps)
+    looks, _ = _sample(ensemble, verdict, 2, math.inf, 0)
+    return Phase(model, looks, verdict.pattern).lattices(np.array([1]))[0][0]
 
 
 def _sample(
@@ -53,36 +85,21 @@ def _sample(
         energy, half = energies(looks), len(looks) // 2
         noise = standard_error(energy.mean(axis=0))
         drift = energy[-half:].mean(axis=0) - energy[:half].mean(axis=0)
-        steady = is_noise(drift) or abs(drift.mean()) < tolerance
+        steady = is_noise(drift) or abs(float(drift.mean())) < tolerance
         if (steady and noise <= tolerance) or ensemble.elapsed >= end:
             return looks, steady and noise <= 3 * tolerance
         if not steady:
             looks, gap = looks[half:], 2 * gap
-        elif len(looks) >= _MOST_LOOKS * counted:
+        elif len(looks) >= MOST_LOOKS * counted:
             looks, gap = looks[1::2], 2 * gap
         more = max(counted - len(looks), len(looks) // 4, 2)
         looks += [ensemble.advance(gap) for _ in range(more)]
     return looks, False
 
 
-def _measure(
-    looks: list[Look], counted: int, model: Model, pattern: Pattern | None
-) -> LatticeEstimate:
+def _measured(phase: Phase, counted: int) -> LatticeEstimate:
     """Count the patterns in a few looks, and let the cheap moments of all of them steady that."""
-    chosen = np.linspace(0, len(looks) - 1, counted).round().astype(int)
-    lattices = spins([looks[index] for index in chosen], ALL_LANES)
-    moments = np.array([look.moments.T for look in looks]).T  # (moment, lane, look)
-    if model.field == 0:
-        if pattern == UNIFORM:
-            lattices[moments[2][:, chosen].ravel() < 0] ^= 1
-        moments[2] = order_parameters(looks, [pattern or model.candidates[0]])[0].T
-    surplus = moments[:, :, chosen] - moments.mean(axis=2, keepdims=True)
-    return measure(lattices, spacing=model.spacing, controls=list(surplus.reshape(3, -1)))
-
-
-def _phase(model: Model, verdict: Verdict) -> str:
-    if verdict.pattern is None and not verdict.settled:
-        return "undetermined"
-    if model.field > 0 and verdict.pattern in (None, UNIFORM):
-        return "polarised"
-    return verdict.pattern.name if verdict.pattern else "paramagnet"
+    chosen = np.linspace(0, len(phase.looks) - 1, counted).round().astype(int)
+    lattices, simplified = phase.lattices(chosen)
+    runs = len(lattices) // counted
+    return measure(lattices, simplified=simplified, controls=phase.controls(chosen), runs=runs)

@@ -19,7 +19,7 @@ def onsager_entropy(T: ArrayLike, J: ArrayLike = 1) -> NDArray[np.float64]:
     if not np.all(temperature > 0):
         raise InputError("T must be above 0")
     # Past K = 20 the entropy is below 1e-60, and cosh would soon overflow.
-    coupling = np.clip(np.abs(J) / temperature, 1e-30, 20)
+    coupling = np.clip(np.abs(np.asarray(J)) / temperature, 1e-30, 20)
     tanh = np.tanh(2 * coupling)
     modulus = 2 * tanh / np.cosh(2 * coupling)
     complement = 2 * tanh**2 - 1  # its square is 1 − modulus²

@@ -6,7 +6,7 @@ and excess entropy", Physical Review E 67, 051104 (2003).
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -28,11 +28,11 @@ _STEPS = 4
 _STRIP = ((0, 0), *(cell for m in range(_STEPS) for cell in ((0, -1 - m), (1, m))))
 
 _LEAST_SIDE = 8
-_GROUPS = 32
+_RUNS = 32
 _LEAST_SPREAD = 1e-6
 """A control that varies less reflects a handful of defects, too few to fit."""
 _LEAST_ORDER = 0.3
-_LEAST_SHARPNESS = 3.8
+CRITICAL_SHARPNESS = 3.8
 """Mean over standard deviation of the order parameter at the Ising critical point, at any size."""
 _MOST_SHORTFALL = 0.002
 """The template sheds cells until the patterns that were never seen cost less than this."""
@@ -43,6 +43,7 @@ _DIFFERENT_ORDER = 0.25
 LATTICE_COLUMNS: dict[str, Any] = {
     "convergence_excess_entropy": "real",
     "convergence_excess_entropy_error": "real",
+    "template_entropies": "reals",
 }
 """What a lattice system adds to the columns that every table has."""
 
@@ -59,6 +60,8 @@ class LatticeEstimate:
     convergence_excess_entropy: float
     """E_C."""
     convergence_excess_entropy_error: float
+    template_entropies: NDArray[np.float64]
+    """h(0), h(1), …, the terms of E_C."""
     method: str
     converged: bool
 
@@ -70,71 +73,74 @@ def estimate_lattices(spins: ArrayLike) -> LatticeEstimate:
     is not converged where there are too few sites, or where the samples ordered differently.
     """
     lattices = _checked(spins)
-    return measure(aligned(lattices), settled=not ordered_differently(lattices))
+    estimate = measure(_aligned(lattices))
+    return replace(estimate, converged=False) if ordered_differently(lattices) else estimate
 
 
 def measure(
     spins: Spins,
     *,
-    spacing: int = 1,
+    simplified: Spins | None = None,
     controls: Sequence[NDArray[np.float64]] = (),
-    settled: bool = True,
+    runs: int = _RUNS,
 ) -> LatticeEstimate:
-    """The measures of lattices of one phase. The template for hμ has its cells `spacing` apart.
+    """The measures of lattices of one phase, which come as at most `runs` independent runs.
 
-    Each of the `controls` has a value for each sample, and is known to average to zero. Whatever
-    part of the sampling noise follows them is removed.
+    hμ is read from `simplified` where that is given: the same sites in the same order of samples,
+    rearranged so that the template predicts them better. Each of the `controls` has a value for
+    each sample and is known to average to zero; the noise that follows them is removed.
     """
-    shield = _shield(spins, spacing)
+    shield = Patterns(spins if simplified is None else simplified, _SHIELD)
     cells = len(_SHIELD) - 1
-    while (shortfall := shield.shortfall(range(cells + 1))) > _MOST_SHORTFALL and cells > 4:
+    while cells > 4 and shield.shortfall(range(cells + 1)) > _MOST_SHORTFALL:
         cells -= 1
-    surprise = _conditional_surprise(shield, cells)
-    rate = shield.row_means(surprise)
-    # What the last cells gained stands for what the cells beyond them would.
-    gain = shield.mean(_conditional_surprise(shield, cells - 4) - surprise)
-    rate_bias = abs(gain) + shortfall / 2
-    measure.debug = [shield.mean(_conditional_surprise(shield, c)) for c in range(15)] if hasattr(measure, "debug") else 0
-    if not measure.debug: del measure.debug
+    rate = shield.row_means(_conditional_surprise(shield, cells))
+    rate = rate.reshape(*spins.shape[:2], -1).mean(axis=2)
+    rate_shortfall = shield.shortfall(range(cells + 1)) - shield.shortfall(range(1, cells + 1))
+    rate += rate_shortfall
+    rate_bias = _truncation_bias(shield, cells) + _doubt(abs(rate_shortfall))
 
     blocks = Patterns(spins, _BLOCKS)
-    shared = blocks.row_means(2 * blocks.surprise(range(8)) - blocks.surprise(range(16)))
     block_shortfall = blocks.shortfall(range(16))
+    shared = blocks.row_means(2 * blocks.surprise(range(8)) - blocks.surprise(range(16)))
+    shared -= block_shortfall - 2 * blocks.shortfall(range(8))
 
     strip = Patterns(spins, _STRIP)
     steps = [_conditional_surprise(strip, 2 * step) for step in range(_STEPS + 1)]
+    curve = np.clip([strip.mean(step) for step in steps], 0, 1)
     convergence = strip.row_means(np.sum(steps, axis=0)) - len(steps) * rate
-    unfinished = len(steps) * abs(strip.mean(steps[-1]) - rate.mean())
+    unfinished = len(steps) * (curve[-1] - rate.mean())
 
     # A defect that is too rare to turn up still carries entropy.
     unseen = 2 * math.log2(spins.size) / spins.size
 
     def summary(rows: NDArray[np.float64], *biases: float, most: int) -> tuple[float, float]:
         steadied = _controlled(rows, controls).ravel()
-        error = math.hypot(_standard_error(steadied), unseen, *biases)
+        error = math.hypot(_standard_error(steadied, runs), unseen, *biases)
         return float(np.clip(steadied.mean(), 0, most)), error
 
     return LatticeEstimate(
         *summary(rate, rate_bias, most=1),
-        *summary(shared, block_shortfall, most=8),
+        *summary(shared, _doubt(block_shortfall), most=8),
         *summary(convergence, len(steps) * rate_bias, unfinished, most=len(steps)),
+        template_entropies=curve,
         method=f"{cells}-cell template",
-        converged=settled and block_shortfall < _CONVERGED_SHORTFALL,
+        converged=block_shortfall < _CONVERGED_SHORTFALL,
     )
 
 
-def entropy_density(spins: Spins, *, spacing: int = 1) -> float:
+def entropy_density(spins: Spins) -> float:
     """hμ alone, from the whole template."""
-    shield = _shield(spins, spacing)
-    return shield.mean(_conditional_surprise(shield, len(_SHIELD) - 1))
+    shield = Patterns(spins, _SHIELD)
+    return _conditional_entropy(shield, len(_SHIELD) - 1)
 
 
 def is_ordered(order: NDArray[np.float64]) -> bool:
     """Whether these values of an order parameter stay well away from zero."""
-    return bool(order.mean() > max(_LEAST_ORDER, _LEAST_SHARPNESS * order.std()))
+    return bool(order.mean() > max(_LEAST_ORDER, CRITICAL_SHARPNESS * order.std()))
 
 
-def aligned(spins: Spins) -> Spins:
+def _aligned(spins: Spins) -> Spins:
     """Turn ordered ferromagnets the same way up. A paramagnet's samples are left as they are."""
     magnetisation = 2 * spins.mean(axis=(1, 2)) - 1
     if not is_ordered(np.abs(magnetisation)):
@@ -144,7 +150,7 @@ def aligned(spins: Spins) -> Spins:
 
 def ordered_differently(spins: Spins) -> bool:
     """Whether the samples' short-range correlations differ by more than noise explains."""
-    chosen = spins[np.linspace(0, len(spins) - 1, min(len(spins), _GROUPS)).astype(int)]
+    chosen = spins[np.linspace(0, len(spins) - 1, min(len(spins), _RUNS)).astype(int)]
     rows, columns = chosen.shape[1] - 2, chosen.shape[2] - 3
     centre = chosen[:, :rows, 1 : 1 + columns]
     spread = 0.0
@@ -154,8 +160,26 @@ def ordered_differently(spins: Spins) -> bool:
     return spread > _DIFFERENT_ORDER + 2 / math.sqrt(rows * columns)
 
 
-def _shield(spins: Spins, spacing: int) -> Patterns:
-    return Patterns(spins, [(spacing * row, spacing * column) for row, column in _SHIELD])
+def _truncation_bias(shield: Patterns, cells: int) -> float:
+    """What the cells beyond the template would gain, judged from what its outer cells did.
+
+    Where bonds skip a site, odd cells say little, and the outermost that counts is number 10. The
+    two factors are fitted to exact entropies, from Onsager and from thermodynamic integration.
+    """
+    inner = _conditional_entropy(shield, cells - 4)
+    bias = 0.5 * (inner - _conditional_entropy(shield, cells))
+    if cells == len(_SHIELD) - 1:
+        bias += 0.3 * (_conditional_entropy(shield, 9) - inner)
+    return abs(bias)
+
+
+def _doubt(shortfall: float) -> float:
+    """The error of the correction for unseen patterns, which fails where most are unseen."""
+    return shortfall * (0.5 + 2 * shortfall)
+
+
+def _conditional_entropy(patterns: Patterns, cells: int) -> float:
+    return patterns.mean(_conditional_surprise(patterns, cells))
 
 
 def _conditional_surprise(patterns: Patterns, cells: int) -> NDArray[np.float64]:
@@ -176,9 +200,9 @@ def _controlled(
     return rows
 
 
-def _standard_error(row_means: NDArray[np.float64]) -> float:
+def _standard_error(row_means: NDArray[np.float64], runs: int) -> float:
     """From runs of consecutive rows, so that samples close in time or space count once."""
-    groups = min(max(len(row_means) // 12, 4), _GROUPS)
+    groups = min(max(len(row_means) // 12, 4), runs)
     edges = np.arange(groups + 1) * len(row_means) // groups
     means = np.add.reduceat(row_means, edges[:-1]) / np.diff(edges)
     # Dividing by groups − 3 allows for the variance being itself an estimate (Student's t).

@@ -26,7 +26,7 @@ class Patterns:
         self._spins, self._cells = spins, cells - cells.min(axis=0)
         counts = np.zeros(1 << len(cells), np.int64)
         _count(spins, self._cells, counts)
-        self._codes = np.flatnonzero(counts)
+        self._codes = np.flatnonzero(counts != 0)
         self._counts = counts[self._codes]
 
     def surprise(self, cells: range) -> NDArray[np.float64]:

@@ -7,10 +7,8 @@ import pandas as pd
 from pydantic import Field
 
 from cmlib.core.validation import Count, StrictModel
-from cmlib.dynamics.lattice_ensemble import Ensemble, spins
-from cmlib.dynamics.lattice_equilibrium import settle
 from cmlib.dynamics.lattice_model import DegeneratePhase, Model
-from cmlib.dynamics.lattice_sampling import simulate
+from cmlib.dynamics.lattice_sampling import simulate, typical_lattice
 from cmlib.estimation.lattice import LATTICE_COLUMNS
 from cmlib.estimation.result import as_columns
 from cmlib.systems.base import Batch, Columns, Parameter, System, Work
@@ -56,9 +54,8 @@ def _work(points: pd.DataFrame, settings: Settings) -> Work:
 
 def _portrait(batch: Batch, settings: Settings) -> Lattice:
     (model,) = _models(batch.points, settings)
-    ensemble = Ensemble(model, _side(model, settings), int(batch.seeds[0]))
-    verdict, looks = settle(ensemble, _sweeps(model, settings))
-    lattice = spins(looks[-1:], verdict.lanes[:1])[0]
+    side, sweeps = _side(model, settings), _sweeps(model, settings)
+    lattice = typical_lattice(model, side, int(batch.seeds[0]), sweeps=sweeps)
     return Lattice(lattice ^ np.uint8(batch.points["B"].iloc[0] < 0))
 
 
