@@ -19,6 +19,8 @@ from cmlib.dynamics.automaton_rules import rule_polynomial
 Cells = NDArray[np.uint8]
 Words = NDArray[np.uint64]
 
+_as_tuple: Any = to_fixed_tuple  # unlike an array, a tuple stays in registers through a loop
+
 _MARGIN = 2  # words at each end that repeat the neighbouring stretches
 _VECTOR = 8  # words in the widest vector register, and in a cache line
 _STEPS_BETWEEN_CHECKS = 12  # a multiple of the common short periods
@@ -172,21 +174,21 @@ def _of_four(terms: Any, b: Any, c: Any, d: Any, e: Any) -> Any:
 
 @inner
 def _step_radius_1(now: Words, then: Words, terms: Words) -> None:
-    held = to_fixed_tuple(terms, 8)
+    held = _as_tuple(terms, 8)
     for i in range(len(now) - 2 * _MARGIN):
         then[i + 2] = _of_three(held, now[i + 1], now[i + 2], now[i + 3])
 
 
 @inner
 def _step_without_leftmost(now: Words, then: Words, terms: Words) -> None:
-    held = to_fixed_tuple(terms, 16)
+    held = _as_tuple(terms, 16)
     for i in range(len(now) - 2 * _MARGIN):
         then[i + 2] = _of_four(held, now[i + 1], now[i + 2], now[i + 3], now[i + 4])
 
 
 @inner
 def _add_leftmost(now: Words, then: Words, terms: Words) -> None:
-    held = to_fixed_tuple(terms, 16)
+    held = _as_tuple(terms, 16)
     for i in range(len(now) - 2 * _MARGIN):
         then[i + 2] ^= now[i] & _of_four(held, now[i + 1], now[i + 2], now[i + 3], now[i + 4])
 
@@ -203,7 +205,7 @@ def _fingerprint(words: Words, once: Words) -> int:
 
 
 @inner
-def _ones(word: Any) -> int:
+def _ones(word: Any) -> Any:
     """The number of set bits. The compiler knows this idiom, and emits one instruction."""
     word = word - (word >> np.uint64(1) & np.uint64(0x5555555555555555))
     pairs = np.uint64(0x3333333333333333)

@@ -1,5 +1,7 @@
 """Binary Markov chains as word probabilities: drawing them, and their exact block entropies."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -49,7 +51,7 @@ def _draw(seeds: NDArray[np.uint64], moves: Floats) -> None:
 
 
 @inner
-def successor(history: int, word: int, states: int, words: int) -> int:
+def successor(history: Any, word: Any, states: int, words: int) -> Any:
     """The history that follows `history` and then `word`."""
     return (history * words + word) & (states - 1)
 

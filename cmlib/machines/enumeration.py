@@ -25,7 +25,7 @@ MOST_MACHINES = 5 * 10**9
 MOST_STATES = 30
 MOST_SYMBOLS = 30
 
-_MOST_COMPLETIONS = 5000  # of one of the prefixes that are dealt out to the parts
+_MOST_COMPLETIONS = 10_000  # of one of the prefixes that are dealt out to the parts
 _SAMPLED_PREFIXES = 1500
 _STRINGS_AT_ONCE = 4096
 
@@ -185,7 +185,7 @@ def _is_beaten(string: Targets, known: int, symbols: int, numbering: NDArray[np.
             edge = numbering[1, state] * symbols + symbol
             if edge >= known:
                 break
-            target = np.int64(string[edge])
+            target = string[edge]
             if target != NO_EDGE:
                 if not seen >> target & 1:
                     numbering[0, target], numbering[1, met] = met, target

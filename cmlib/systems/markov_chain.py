@@ -62,7 +62,7 @@ def _work(points: pd.DataFrame, _settings: NoSettings) -> Work:
     strides = _strides(points)
     entries = 2.0 ** (points["order"].to_numpy() + strides)
     return Work(
-        seconds=2e-6 + entries * np.where(strides == 1, 8e-7, 5e-8), megabytes=entries * 5e-5
+        seconds=2e-6 + entries * np.where(strides == 1, 3e-7, 7e-8), megabytes=entries * 5e-5
     )
 
 

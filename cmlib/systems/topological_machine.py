@@ -1,5 +1,6 @@
 """Every topological ε-machine of a size: strongly connected, unifilar, minimal, branches even."""
 
+import math
 import re
 from typing import Any
 
@@ -21,9 +22,9 @@ from cmlib.machines.enumeration import (
     is_strongly_connected,
     topological_machines,
 )
+from cmlib.machines.excess import topological_excess_entropies
 from cmlib.machines.topological import even_matrices, rates_and_complexities
 from cmlib.systems.base import Batch, Columns, Parameter, System, Work
-from cmlib.systems.exact import EXACT
 from cmlib.systems.members import completed_sizes, member_names, parts_for
 from cmlib.systems.portraits import StateGraph
 
@@ -51,7 +52,7 @@ def _parsed(text: str, symbols: int) -> Targets:
     fields = text.split()
     if not fields or len(fields) % symbols or not all(re.fullmatch(r"-?\d+", f) for f in fields):
         raise InputError(
-            f"expected {symbols} whole numbers for each state, with spaces between, not {text!r:.60}"
+            f"expected {symbols} numbers for each state, with spaces between, not {text!r:.60}"
         )
     states, numbers = len(fields) // symbols, [int(field) for field in fields]
     if states > MOST_STATES:
@@ -85,7 +86,13 @@ def _prepare(points: pd.DataFrame, settings: Settings) -> pd.DataFrame:
 
 
 def _seconds_each(states: int, symbols: int, settings: Settings) -> float:
-    return 6e-8 * states * symbols
+    """A fit to timings. The beliefs behind E multiply as a power of 1 / tolerance."""
+    seconds = 8e-8 * states * symbols
+    if tolerance := settings.tolerance_at(states):
+        loosely = 2e-5 * 4.6 ** (states - 4) * (symbols / 2) ** 4
+        power = max(0.43 * states - 2.4 + 0.85 * math.log2(symbols), 0) if states > 2 else 0
+        seconds += 1e-5 + min(loosely * max(1e-2 / tolerance, 1) ** power, 5)
+    return seconds
 
 
 def _work(points: pd.DataFrame, settings: Settings) -> Work:
@@ -95,7 +102,7 @@ def _work(points: pd.DataFrame, settings: Settings) -> Work:
         [estimated_count(*size) if every else 1 for size, every in zip(sizes, whole, strict=True)]
     )
     seconds = 5e-4 + rows * np.array([_seconds_each(*size, settings) for size in sizes])
-    return Work(seconds=seconds, megabytes=100, rows=rows, parts=parts_for(rows, seconds))
+    return Work(seconds=seconds, megabytes=300, rows=rows, parts=parts_for(rows, seconds))
 
 
 def _machines(batch: Batch, settings: Settings) -> list[Targets]:
@@ -113,17 +120,34 @@ def _machines(batch: Batch, settings: Settings) -> list[Targets]:
     ]
 
 
+def _measures(targets: Targets, settings: Settings) -> pa.Table:
+    rates, complexities = rates_and_complexities(targets)
+    excess = error = pa.nulls(len(targets), pa.float64())
+    converged = np.ones(len(targets), dtype=bool)
+    if tolerance := settings.tolerance_at(targets.shape[1]):
+        excess, error = topological_excess_entropies(targets, tolerance)
+        excess, converged = np.clip(excess, 0, complexities), error <= tolerance
+    return pa.table(
+        {
+            "targets": _texts(targets),
+            "entropy_rate": rates,
+            "excess_entropy": excess,
+            "excess_entropy_error": error,
+            "statistical_complexity": complexities,
+            "converged": converged,
+        }
+    )
+
+
 def _compute(batch: Batch, settings: Settings) -> Columns:
-    machines = _machines(batch, settings)
-    rates, complexities = np.hstack([rates_and_complexities(targets) for targets in machines])
+    tables = [_measures(targets, settings) for targets in _machines(batch, settings)]
+    table = pa.concat_tables(tables)
     return {
-        **EXACT,
-        "point": np.repeat(np.arange(len(machines)), [len(targets) for targets in machines]),
-        "targets": pa.chunked_array(map(_texts, machines)),
-        "entropy_rate": rates,
-        "statistical_complexity": complexities,
-        "excess_entropy_error": None,
-        "method": "stationary distribution",
+        **dict(zip(table.column_names, table.columns, strict=True)),
+        "point": np.repeat(np.arange(len(tables)), [len(some) for some in tables]),
+        "entropy_rate_error": 0.0,
+        "statistical_complexity_error": 0.0,
+        "method": "enumeration",
     }
 
 
