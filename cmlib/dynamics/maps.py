@@ -15,7 +15,9 @@ LONGEST_CYCLE = 4096
 _TRANSIENT = 2**13
 _WORDS_PER_LOGARITHM = 4
 """The product of this many words' slopes stays within the range of a float."""
-_SPREAD = 1e-6
+_SPREAD = 1e-4
+_JITTER = 1e-14
+"""Without it, rounding merges orbits within 10^7 steps, and duplicated words pass for memory."""
 
 Reals = NDArray[np.float64]
 
@@ -54,9 +56,12 @@ def points_on_attractor(rule: UnimodalMap, seed: np.uint64) -> Reals:
     """A point for each lane, after the transient.
 
     They start beside the critical point. Its orbit finds the attractor (Singer 1978) without the
-    long chaotic transients that other starts suffer in a narrow window.
+    long chaotic transients that other starts suffer in a narrow window. The first is much the
+    nearest, for finding cycles; the others must lie far enough apart to go their own ways soon.
     """
-    points = 0.5 + _SPREAD * random_fraction(seed, np.arange(LANES, dtype=np.uint64))
+    offsets = _SPREAD * random_fraction(seed, np.arange(LANES, dtype=np.uint64))
+    offsets[0] *= _SPREAD
+    points = 0.5 + offsets
     itineraries(rule, points, 0.5, _TRANSIENT)
     return points
 
@@ -132,6 +137,7 @@ def _iterate(
                 if not rule.tent:
                     stretch[lane] += math.log2(max(abs(slopes[lane]), 1e-300))
                 slopes[lane] = 1.0
+                points[lane] *= 1 - _JITTER * random_fraction(np.uint64(lane), row)
 
 
 @kernel

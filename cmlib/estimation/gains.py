@@ -164,15 +164,15 @@ def _measure(
             # D² makes far too much of one coincidence between two rare symbols.
             results[2, split] = min(faint, 2 * plug_in)
             filled = least_row * least_column >= _LEAST_EXPECTED * total
-            results[1, split] = corrected if filled else results[2, split]
+            results[1, split] = corrected if filled else min(faint, plug_in)
             results[3, split] = variance * _BITS_PER_CHI_SQUARED**2
         results[4, split] = explored
 
 
-def sampling_errors(
+def sampling_covariance(
     tree: ContextTree, alphabet_size: int, word_totals: NDArray[np.int64], used: NDArray[np.intp]
-) -> tuple[float, float]:
-    """The standard errors of hμ and E when they rest on the splits of the nodes `used`.
+) -> Reals:
+    """The covariance matrix of hμ and E when they rest on the splits of the nodes `used`.
 
     To first order each is a mean over positions of a sum of log probabilities. Its variance comes
     from the means of 32 to 64 stretches of the data, and so allows for correlation in time.
@@ -188,8 +188,7 @@ def sampling_errors(
         np.empty((len(tree.morphs), 2)), np.empty((alphabet_size, 3)), sums,
     )  # fmt: skip
     deviations = sums - np.outer(sizes / size, sums.sum(axis=0))
-    spread = (deviations**2).sum(axis=0) * len(sizes) / max(len(sizes) - 1, 1)
-    return math.sqrt(spread[0]) / size, math.sqrt(spread[1]) / size
+    return deviations.T @ deviations * len(sizes) / max(len(sizes) - 1, 1) / size**2
 
 
 @kernel

@@ -8,19 +8,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cmlib.estimation.gains import Reals, measure_gains, sampling_errors
+from cmlib.estimation.gains import Reals, measure_gains, sampling_covariance
 from cmlib.estimation.settings import LONGEST_WORD
 from cmlib.estimation.tail import believed_gains, octaves_of, remaining_tail
 from cmlib.information.blocks import block_entropies
 from cmlib.information.contexts import grow_tree
-from cmlib.information.cycles import Codes, cycle_block_entropies, shared_cycle
+from cmlib.information.cycles import cycle_block_entropies, shared_cycle
 from cmlib.information.entropy import corrected_entropy
-from cmlib.information.symbols import Joined
+from cmlib.information.symbols import Codes, Joined
 
 PERIODIC = "periodic"
 LEAST_COUNT = 16
 """A rarer context is not split."""
 _MOST_LEAVES, _MOST_CELLS = 2**17, 2**22
+_SYMBOLS_PER_LEVEL = 128
+"""Occurrences of a context that is long beside the data overlap, and are not separate evidence."""
 _ENOUGH_SYMBOLS = 256
 _ENOUGH_TURNS = 4
 _ENOUGH_CHANGES = 64
@@ -42,19 +44,28 @@ class Limits:
     word_length: int
 
 
-def find_limits(
-    data: Joined, *, least_count: int = LEAST_COUNT, known_rate: float | None = None
-) -> Limits:
-    """Read hμ and E from as far back as the data shows any dependence.
+@dataclass(frozen=True)
+class KnownRate:
+    """hμ where a Lyapunov exponent gives it."""
 
-    `known_rate` is the information a symbol of this very sample, where theory gives it. It then
-    measures what the contexts have missed, which would otherwise be extrapolated.
-    """
-    if known_rate is None and (periodic := _periodic_limits(data)):
+    value: float
+    error: float
+    in_sample: float
+    """The same measurement over exactly the symbols that are counted, which `value` includes."""
+    share: float
+    """Those symbols' share of all that went into `value`."""
+
+
+def find_limits(
+    data: Joined, *, least_count: int = LEAST_COUNT, known: KnownRate | None = None
+) -> Limits:
+    """Read hμ and E from as far back as the data shows any dependence."""
+    if known is None and (periodic := _periodic_limits(data)):
         return periodic
     size, kinds = len(data.codes), data.alphabet_size
     least_count = max(least_count, size // _MOST_LEAVES, size * min(kinds, 64) // _MOST_CELLS)
-    tree = grow_tree(data, max_depth=LONGEST_WORD - 1, least_count=least_count)
+    depth = min(max(size // _SYMBOLS_PER_LEVEL, 64), LONGEST_WORD - 1)
+    tree = grow_tree(data, max_depth=depth, least_count=least_count)
     totals = data.word_totals(LONGEST_WORD)
     gains = measure_gains(tree, kinds, totals)
     octaves = octaves_of(gains, least_count)
@@ -66,19 +77,27 @@ def find_limits(
     word_length = int(lengths.max(initial=0)) + 1
     rate = min(max(symbol_entropy - kept.sum(), 0.0), symbol_entropy)
     excess = (lengths * kept).sum()
-    rate_error, excess_error = sampling_errors(tree, kinds, totals, gains.node[believed])
+    covariance = sampling_covariance(tree, kinds, totals, gains.node[believed])
+    rate_error, excess_error = np.sqrt(covariance.diagonal())
 
-    tail = remaining_tail(gains, octaves, believed, rate, size)
+    tail = remaining_tail(gains, octaves, believed, known.value if known else rate, size)
     # No correction makes up for words never seen. They cost about a bit each.
     lone = gains.lone[believed]
-    rate_bias = tail.gain + lone.sum() + (np.count_nonzero(symbol_counts == 1) + 1) / size
-    excess_bias = tail.gain * tail.length + (lone * lengths).sum()
-    if known_rate is not None:
-        missed = rate - known_rate
+    rate_bias = (
+        min(tail.gain, rate) + lone.sum() + (np.count_nonzero(symbol_counts == 1) + 1) / size
+    )
+    excess_bias = tail.gain * tail.length + (lone * lengths).sum() + 1 / size
+    if known:
+        # What the contexts have missed is now measured instead of extrapolated.
+        missed = rate - known.in_sample
         noise = math.sqrt(len(data.bounds) * tail.length + len(kept)) / size
-        excess += missed * tail.length
-        excess_bias = math.hypot(0.5 * missed, noise) * tail.length
-        rate, rate_bias = known_rate, 0.0
+        excess += 0.85 * max(missed, -noise) * tail.length
+        excess_bias = math.hypot(0.25 * missed, noise) * tail.length
+        # A sample whose rate is untypical has an untypical E too: a control variate.
+        slope = covariance[0, 1] / (covariance[0, 0] + size**-2.0)
+        excess -= slope * (known.in_sample - known.value)
+        excess_error = math.sqrt(covariance[1, 1] - (1 - known.share) * slope * covariance[0, 1])
+        rate, rate_error, rate_bias = known.value, known.error, 0.0
 
     # The curve goes on for as long as most of the data lies in contexts that were tested.
     tested = np.count_nonzero(np.bincount(gains.length, gains.count) > size / 2)
@@ -89,7 +108,7 @@ def find_limits(
         entropy_rate_error=math.hypot(rate_error, rate_bias),
         excess_entropy=max(float(excess), 0.0),
         excess_entropy_error=math.hypot(excess_error, excess_bias),
-        method="context tree",
+        method="context tree and Lyapunov exponent" if known else "context tree",
         converged=bool(
             size >= _ENOUGH_SYMBOLS
             and max(rate_bias, rate_error / 3) <= _RATE_TOLERANCE

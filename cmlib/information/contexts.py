@@ -18,12 +18,11 @@ from numpy.typing import NDArray
 
 from cmlib.core.compiled import inner, kernel
 from cmlib.core.errors import InputError
-from cmlib.information.symbols import Joined
+from cmlib.information.symbols import Codes, Joined
 
 START, STOP, DEPTH, FIRST_CHILD, CHILDREN = range(5)
 _OPEN = -1
 """In FIRST_CHILD: the node is frequent, and has not been split yet."""
-_PADDING = 64
 
 Keys = NDArray[np.uint64]
 Table = NDArray[np.int32]
@@ -60,20 +59,20 @@ def grow_tree(data: Joined, *, max_depth: int, least_count: int) -> ContextTree:
     """Split each context seen `least_count` times, unless its children would average a quarter."""
     size = len(data.codes)
     layout = _layout(size, data.alphabet_size)
+    keys = np.empty(size, np.uint64)
     packed = np.zeros(size * layout.symbol_bits // 64 + 3, np.uint64)
-    _pack(data.codes, layout.symbol_bits, packed)
     ends = np.zeros(size // 64 + 3, np.uint64)
-    _mark_ends(data.bounds, ends)
-
-    keys = np.arange(size, dtype=np.uint64)
+    _pack(data.codes, data.bounds, layout.symbol_bits, packed, ends)
     nodes = np.empty((4 * min(size // least_count, 2**20) + 2, 5), np.int32)
     nodes[0] = 0, size, 0, _OPEN, 0
     used, depth = 1, 0
     while len(ranges := nodes[:used][nodes[:used, FIRST_CHILD] == _OPEN]):
-        # Even a tree of no depth needs its keys, for the symbols in them.
         stage = layout._replace(width=min(layout.width, max_depth - depth))
-        _fill_keys(keys, ranges, packed, ends, depth, stage)
-        for start, stop in ranges[:, :2].tolist():
+        if depth == 0:
+            _first_keys(keys, data.codes, data.bounds, stage)
+        else:
+            _older_keys(keys, ranges, packed, ends, depth, stage)
+        for start, stop in zip(ranges[:, START].tolist(), ranges[:, STOP].tolist(), strict=True):
             keys[start:stop].sort()
         finished = False
         while not finished:
@@ -124,8 +123,9 @@ def _room_of(key: np.uint64, layout: Layout) -> int:
 
 
 @kernel
-def _pack(codes: NDArray[np.unsignedinteger], bits: int, packed: Keys) -> None:
-    word, filled, index = np.uint64(0), 0, _PADDING // 64
+def _pack(codes: Codes, bounds: NDArray[np.int64], bits: int, packed: Keys, ends: Keys) -> None:
+    """Pack the symbols, and mark the last of each series. Both arrays open with a blank word."""
+    word, filled, index = np.uint64(0), 0, 1
     for code in codes:
         word |= np.uint64(code) << np.uint64(filled)
         filled += bits
@@ -135,12 +135,8 @@ def _pack(codes: NDArray[np.unsignedinteger], bits: int, packed: Keys) -> None:
             filled -= 64
             word = np.uint64(code) >> np.uint64(bits - filled)
     packed[index] = word
-
-
-@kernel
-def _mark_ends(bounds: NDArray[np.int64], ends: Keys) -> None:
     for bound in bounds:
-        bit = bound - 1 + _PADDING
+        bit = bound + 63
         ends[bit >> 6] |= np.uint64(1) << np.uint64(bit & 63)
 
 
@@ -152,21 +148,38 @@ def _bits_before(words: Keys, stop: int) -> np.uint64:
     return (words[index] >> shift) | (later << (np.uint64(63) - shift))
 
 
+@inner
+def _key(context: np.uint64, room: int, ending: int, layout: Layout) -> np.uint64:
+    """`ending` holds the symbol and the position."""
+    context &= ~(~np.uint64(0) >> np.uint64(room * layout.symbol_bits))
+    return context | np.uint64(room << (layout.symbol_bits + layout.position_bits) | ending)
+
+
 @kernel
-def _fill_keys(
+def _first_keys(keys: Keys, codes: Codes, bounds: NDArray[np.int64], layout: Layout) -> None:
+    bits = np.uint64(layout.symbol_bits)
+    for series in range(len(bounds) - 1):
+        context, room = np.uint64(0), 0
+        for index in range(np.uint64(bounds[series]), np.uint64(bounds[series + 1])):
+            symbol = codes[index]
+            ending = np.int64(symbol) << layout.position_bits | np.int64(index)
+            keys[index] = _key(context, room, ending, layout)
+            context = context >> bits | np.uint64(symbol) << (np.uint64(64) - bits)
+            room = min(room + 1, layout.width)
+
+
+@kernel
+def _older_keys(
     keys: Keys, ranges: Table, packed: Keys, ends: Keys, depth: int, layout: Layout
 ) -> None:
     """Give each key in the ranges the part of its context that starts `depth` symbols back."""
-    bits = layout.symbol_bits
+    ending_mask = (1 << (layout.symbol_bits + layout.position_bits)) - 1
     for row in range(len(ranges)):
         for index in range(np.uint64(ranges[row, START]), np.uint64(ranges[row, STOP])):
-            position = position_of(keys[index], layout)
-            room = min(np.int64(leading_zeros(_bits_before(ends, position - depth))), layout.width)
-            context = _bits_before(packed, (position - depth) * bits)
-            context &= ~(~np.uint64(0) >> np.uint64(room * bits))
-            symbol = _bits_before(packed, (position + 1) * bits) >> np.uint64(64 - bits)
-            tail = ((room << bits | np.int64(symbol)) << layout.position_bits) | position
-            keys[index] = context | np.uint64(tail)
+            stop = position_of(keys[index], layout) - depth
+            room = min(np.int64(leading_zeros(_bits_before(ends, stop))), layout.width)
+            context = _bits_before(packed, stop * layout.symbol_bits)
+            keys[index] = _key(context, room, np.int64(keys[index]) & ending_mask, layout)
 
 
 @inner
@@ -233,7 +246,17 @@ def _count_morphs(
     used = 0
     for node in range(len(nodes) - 1, -1, -1):
         first, children = nodes[node, FIRST_CHILD], nodes[node, CHILDREN]
-        if children == 0:
+        if children == 0 and layout.symbol_bits == 1:
+            # A sum runs in vector lanes, ten times as fast as a tally.
+            ones = 0
+            for index in range(np.uint64(nodes[node, START]), np.uint64(nodes[node, STOP])):
+                ones += symbol_of(keys[index], layout)
+            for bit in range(2):
+                count = ones if bit else nodes[node, STOP] - nodes[node, START] - ones
+                if count:
+                    morphs[used, 0], tally[bit] = bit, count
+                    used += 1
+        elif children == 0:
             for index in range(np.uint64(nodes[node, START]), np.uint64(nodes[node, STOP])):
                 symbol = np.uint64(symbol_of(keys[index], layout))
                 if tally[symbol] == 0:

@@ -5,11 +5,9 @@ from numpy.typing import NDArray
 
 from cmlib.core.compiled import kernel
 from cmlib.information.entropy import entropy
-from cmlib.information.symbols import Joined
+from cmlib.information.symbols import Codes, Joined
 
 LONGEST_PERIOD = 2**20
-
-Codes = NDArray[np.unsignedinteger]
 
 
 def shared_cycle(data: Joined) -> Codes | None:

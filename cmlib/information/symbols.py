@@ -11,6 +11,7 @@ from cmlib.core.errors import InputError
 
 MOST_SYMBOLS = 2**31 - 1
 
+Codes = NDArray[np.unsignedinteger]
 Series = Sequence[NDArray[Any]] | NDArray[Any]
 """Arrays of codes from 0 to alphabet_size − 1, or one 2D array with a row for each series."""
 
@@ -19,7 +20,7 @@ Series = Sequence[NDArray[Any]] | NDArray[Any]
 class Joined:
     """Series number i is codes[bounds[i]:bounds[i + 1]]. No word crosses a bound."""
 
-    codes: NDArray[np.unsignedinteger]
+    codes: Codes
     bounds: NDArray[np.int64]
     alphabet_size: int
 

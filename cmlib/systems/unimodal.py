@@ -19,21 +19,24 @@ from cmlib.dynamics.maps import (
     orbit,
     points_on_attractor,
 )
-from cmlib.estimation.limits import Limits, cycle_limits, find_limits
+from cmlib.estimation.limits import KnownRate, Limits, cycle_limits, find_limits
 from cmlib.estimation.result import ESTIMATE_COLUMNS, Estimate, as_columns
 from cmlib.estimation.sequence import complete_estimate, unpack_bits
 from cmlib.estimation.settings import LONGEST_WORD, SequenceSettings
+from cmlib.information.blocks import block_entropies
 from cmlib.information.cycles import primitive_cycle
 from cmlib.information.symbols import Joined, join
 from cmlib.systems.base import Batch, Columns, Parameter, System, Work
 from cmlib.systems.portraits import Orbit
 
 _FIRST_SAMPLE = 2**17
-_GROWTH = 4
-_LEAST_COUNT = 48
-_STATE_SAMPLE = 2**17
+_MOST_GROWTH = 8
+_LEAST_COUNT, _MOST_LEAVES = 128, 2**14
+_STATE_SAMPLE = 2**16
 """Cμ is reconstructed from this many symbols, unless `history_length` is given."""
 _RATE_TOLERANCE_SHARE = 0.07
+_SHALLOW_TENT = 1.09
+_SHOWN_LENGTH = 128
 _PORTRAIT_LENGTH = 1000
 
 
@@ -44,6 +47,14 @@ class MapSettings(SequenceSettings):
     """The length of all orbits together."""
     tolerance: float = Field(default=0.01, ge=0)
     """Stop counting words once the error of E is below this, and that of hμ below 7% of it."""
+
+    @property
+    def fixes_a_length(self) -> bool:
+        return self.word_length is not None or self.history_length is not None
+
+    @property
+    def counts_everything(self) -> bool:
+        return self.tolerance == 0 or self.fixes_a_length
 
 
 @dataclass(frozen=True)
@@ -78,13 +89,16 @@ def _compute(name: str, tent: bool, batch: Batch, settings: MapSettings) -> Colu
 def _measure(
     rule: UnimodalMap, partition: float, seed: np.uint64, settings: MapSettings
 ) -> MapEstimate:
+    # Pesin's identity gives the symbols' entropy rate only if the partition is generating.
+    generating = partition == 0.5
+    if rule.tent and 1 < rule.height < _SHALLOW_TENT and generating and not settings.fixes_a_length:
+        return _measure_many_bands(rule, seed, settings)
     points = points_on_attractor(rule, seed)
     if cycle := attracting_cycle(rule, points[0]):
         return _measure_cycle(cycle, partition, settings)
     sample = itineraries(rule, points, partition, settings.symbols // LANES)
-    # Pesin's identity, which gives the symbols' entropy rate only if the partition is generating.
-    limits, data = _settle(sample, settings, generating=partition == 0.5)
-    if settings.word_length is None and settings.history_length is None:
+    limits, data = _settle(sample, settings, generating=generating)
+    if not settings.fixes_a_length:
         data = data.head(_STATE_SAMPLE)
     estimate = complete_estimate(limits, data, settings)
     exponent = float(sample.lyapunov_exponents.mean())
@@ -106,33 +120,64 @@ def _settle(
 ) -> tuple[Limits, Joined]:
     """Count the words of more and more orbits, until the errors are small enough."""
     exponents = sample.lyapunov_exponents
-    everything = settings.tolerance == 0 or settings.word_length or settings.history_length
-    lanes = LANES if everything else -(-_FIRST_SAMPLE // sample.length)
+    rate = min(max(exponents.mean(), 0.0), 1.0)
+    rate_error = exponents.std(ddof=1) / math.sqrt(LANES)
+    lanes = LANES if settings.counts_everything else -(-_FIRST_SAMPLE // sample.length)
+    earlier = math.inf
     while True:
+        lanes = min(lanes, LANES)
         data = join(unpack_bits(sample.words[:lanes], sample.length), 2)
-        known_rate = max(exponents[:lanes].mean(), 0.0) if generating else None
-        limits = find_limits(data, least_count=_LEAST_COUNT, known_rate=known_rate)
-        rate_error = 0 if generating else limits.entropy_rate_error
-        error = max(limits.excess_entropy_error, rate_error / _RATE_TOLERANCE_SHARE)
-        if lanes >= LANES or error <= settings.tolerance:
-            break
-        lanes *= _GROWTH
-    if generating:
-        limits = replace(
-            limits,
-            entropy_rate=min(max(float(exponents.mean()), 0.0), 1.0),
-            entropy_rate_error=float(exponents.std(ddof=1)) / math.sqrt(LANES),
-            method="Lyapunov exponent and context tree",
+        limits = find_limits(
+            data,
+            least_count=max(_LEAST_COUNT, len(data.codes) // _MOST_LEAVES),
+            known=KnownRate(rate, rate_error, exponents[:lanes].mean(), lanes / LANES)
+            if generating
+            else None,
         )
-    return limits, data
+        error = limits.excess_entropy_error
+        if not generating:
+            error = max(error, limits.entropy_rate_error / _RATE_TOLERANCE_SHARE)
+        # At low entropy the error falls slowly, and steadiness is the better sign.
+        steady = abs(limits.excess_entropy - earlier) <= settings.tolerance
+        if lanes == LANES or error <= settings.tolerance * (2 if steady else 1):
+            return limits, data
+        earlier = limits.excess_entropy
+        lanes = math.ceil(lanes * min(1.5 * (error / settings.tolerance) ** 2, _MOST_GROWTH))
+
+
+def _measure_many_bands(rule: UnimodalMap, seed: np.uint64, settings: MapSettings) -> MapEstimate:
+    """Renormalise a shallow tent map, whose bands are too thin for floating point.
+
+    For a < √2 every other symbol is 1, and the rest are the symbols of slope a², negated. So each
+    halving of hμ adds exactly one bit of phase to E and to Cμ.
+    """
+    halvings = math.ceil(math.log2(math.log(_SHALLOW_TENT) / math.log(rule.height)))
+    steeper = rule._replace(height=math.exp(math.log(rule.height) * 2**halvings))
+    base = _measure(steeper, 0.5, seed, settings)
+    words = itineraries(steeper, points_on_attractor(steeper, seed)[:1], 0.5, _STATE_SAMPLE).words
+    codes = unpack_bits(words, _STATE_SAMPLE)[0]
+    for _ in range(halvings):
+        codes = np.column_stack((1 - codes, np.ones_like(codes))).ravel()[:_STATE_SAMPLE]
+    return replace(
+        base,
+        entropy_rate=math.log2(rule.height),
+        lyapunov_exponent=math.log2(rule.height),
+        excess_entropy=base.excess_entropy + halvings,
+        statistical_complexity=base.statistical_complexity + halvings,
+        method=f"{base.method}, renormalised",
+        block_entropies=block_entropies(join([codes], 2), _SHOWN_LENGTH, corrected=True),
+        word_length=base.word_length << halvings,
+        history_length=base.history_length << halvings,
+    )
 
 
 def _work(name: str, tent: bool, points: pd.DataFrame, settings: MapSettings) -> Work:
     chaotic = points[name].to_numpy() > (1 if tent else 3.5699)
-    everything = settings.tolerance == 0 or settings.word_length or settings.history_length
-    typical = np.where(points["partition"] == 0.5, 5e5, 4e6)
-    counted = settings.symbols if everything else np.minimum(settings.symbols, typical)
-    seconds = 1e-3 + 2e-10 * settings.symbols + 1.5e-8 * counted
+    typical = np.where(points["partition"] == 0.5, 4e5, 3e6)
+    counted = (
+        settings.symbols if settings.counts_everything else np.minimum(settings.symbols, typical)
+    )
+    seconds = 2e-3 + 1e-10 * settings.symbols + 2e-8 * counted
     return Work(seconds=np.where(chaotic, seconds, 3e-4), megabytes=1.2e-5 * settings.symbols)
 
 
