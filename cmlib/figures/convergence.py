@@ -12,12 +12,20 @@ from cmlib.figures.labels import axis_label
 from cmlib.figures.style import COLOURS, GUIDE, panel_grid, plain
 
 
-def _word_length_axis(axes: Axes) -> None:
-    axes.set_xlabel(axis_label("word_length"))
-    axes.xaxis.set_major_locator(MaxNLocator(nbins=6, integer=True))
-    axes.set_xlim(left=0)
+def _finish(axes: Axes, x_label: str, y_label: str) -> None:
     top = 1.05 * max(axes.dataLim.y1, 1)
-    axes.set_ylim(-0.02 * top, top)
+    axes.set(xlabel=x_label, ylabel=y_label, ylim=(-0.02 * top, top))
+    axes.set_xlim(left=min(0, axes.dataLim.x0))
+    axes.xaxis.set_major_locator(MaxNLocator(nbins=6, integer=True))
+    axes.legend()
+
+
+def _draw_gains(axes: Axes, gains: ArrayLike, first: int, limit: float, label: str) -> None:
+    """Conditional entropies, numbered from `first`, with the area above their limit shaded."""
+    edges = np.arange(np.size(gains) + 1) + first - 0.5
+    axes.plot(edges[1:] - 0.5, gains, "o-", color=COLOURS[0], markersize=2, label=label)
+    axes.axhline(limit, linestyle="--", color=GUIDE, label=f"$h_μ$ = {limit:.4g}")
+    axes.stairs(gains, edges, baseline=limit, fill=True, color=COLOURS[0], alpha=0.15)
 
 
 def draw_entropy_growth(
@@ -30,24 +38,21 @@ def draw_entropy_growth(
     if excess_entropy is not None and math.isfinite(excess_entropy):
         label = f"$E + h_μ L$, with $E$ = {excess_entropy:.4g}"
         axes.plot(lengths, excess_entropy + entropy_rate * lengths, "--", color=GUIDE, label=label)
-    axes.set_ylabel("Block entropy $H(L)$ (bits)")
-    _word_length_axis(axes)
-    axes.legend()
+    _finish(axes, axis_label("word_length"), "Block entropy $H(L)$ (bits)")
 
 
 def draw_entropy_convergence(
     axes: Axes, block_entropies: ArrayLike, *, entropy_rate: float
 ) -> None:
     """h(L) = H(L) − H(L−1) falling to hμ. The shaded area between them sums to E."""
-    gains = np.diff(np.asarray(block_entropies, dtype=float))
-    lengths = np.arange(1, len(gains) + 1)
-    axes.plot(lengths, gains, "o-", color=COLOURS[0], markersize=2, label="$h(L)$")
-    axes.axhline(entropy_rate, linestyle="--", color=GUIDE, label=f"$h_μ$ = {entropy_rate:.4g}")
-    edges = np.arange(len(gains) + 1) + 0.5
-    axes.stairs(gains, edges, baseline=entropy_rate, fill=True, color=COLOURS[0], alpha=0.15)
-    axes.set_ylabel("Entropy gain $h(L)$ (bits/symbol)")
-    _word_length_axis(axes)
-    axes.legend()
+    _draw_gains(axes, np.diff(np.asarray(block_entropies, dtype=float)), 1, entropy_rate, "$h(L)$")
+    _finish(axes, axis_label("word_length"), "Entropy gain $h(L)$ (bits/symbol)")
+
+
+def draw_template_convergence(axes: Axes, entropies: ArrayLike, *, entropy_rate: float) -> None:
+    """A lattice's h(0), h(1), … as its template grows. The shaded area sums to E_C."""
+    _draw_gains(axes, entropies, 0, entropy_rate, "$h(M)$")
+    _finish(axes, "Template size $M$ (pairs of cells)", "Entropy of a spin $h(M)$ (bits/site)")
 
 
 def convergence_figure(

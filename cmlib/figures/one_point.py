@@ -9,7 +9,11 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from cmlib.core.errors import InputError
-from cmlib.figures.convergence import draw_entropy_convergence, draw_entropy_growth
+from cmlib.figures.convergence import (
+    draw_entropy_convergence,
+    draw_entropy_growth,
+    draw_template_convergence,
+)
 from cmlib.figures.portrayal import draw_portrait
 from cmlib.figures.rows import Row, measures_line, read_row, shown
 from cmlib.figures.style import PAGE_WIDTH, plain
@@ -38,7 +42,8 @@ def point_figure(table: StoredTable, number: int) -> Figure:
     """Row `number`, under its parameters and measures."""
     row = read_row(table, number)
     figure = Figure(figsize=(PAGE_WIDTH, 4.3))
-    grid = figure.subplot_mosaic("PG;PC", width_ratios=[1.25, 1])
+    lattice = row.get("template_entropies") is not None
+    grid = figure.subplot_mosaic("PC" if lattice else "PG;PC", width_ratios=[1.25, 1])
     portrait = None
     try:
         portrait = table.portrait(row)
@@ -46,7 +51,10 @@ def point_figure(table: StoredTable, number: int) -> Figure:
     except InputError as error:  # too large to draw, or its file is gone: the curves still stand
         _write_note(grid["P"], f"No picture: {error}.")
     curve, rate = _curve(row, portrait), row["entropy_rate"]
-    if curve is None or rate is None:
+    if lattice:
+        draw_template_convergence(grid["C"], row["template_entropies"], entropy_rate=rate)
+        grid["C"].set_box_aspect(1.25)
+    elif curve is None or rate is None:
         _write_note(grid["G"], "This row has no convergence curve.")
         grid["C"].set_axis_off()
     else:

@@ -18,7 +18,8 @@ function fillControls() {
   const names = [...new Set([...RUN.measures, ...parameters, ...columns.map(({ name }) => name)])];
   for (const name of names) {
     const numeric = RUN.tables.some((table) => numbersOf(table, name));
-    for (const id of numeric ? ["x", "y", "colour"] : ["colour"]) byId(id).add(new Option(name, name));
+    for (const id of numeric ? ["x", "y", "colour"] : ["colour"])
+      byId(id).add(new Option(name, name));
   }
   for (const table of RUN.tables) {
     table.checkbox = element("input", { type: "checkbox", checked: true });
@@ -45,7 +46,12 @@ async function drawPlanes() {
     const families = tables.filter((table) => !table.isData);
     const usual = (families.length ? families : tables).map((table) => table.usual[1]);
     const y = byId("y").value || (new Set(usual).size === 1 ? usual[0] : "excess_entropy");
-    const choice = { x: byId("x").value, y, colour: byId("colour").value, hide: byId("hide").checked };
+    const choice = {
+      x: byId("x").value,
+      y,
+      colour: byId("colour").value,
+      hide: byId("hide").checked,
+    };
     const key = JSON.stringify([heading, choice.x, y]);
     return Object.assign(new Plane(heading, tables, choice, zooms.get(key), choosePoint), { key });
   });

@@ -61,7 +61,9 @@ function curveOf(table, point) {
     const flat = valueAt(table, "targets", point).split(" ").map(Number);
     const states = valueAt(table, "states", point);
     const size = flat.length / states;
-    const rows = Array.from({ length: states }, (_, state) => flat.slice(state * size, (state + 1) * size));
+    const rows = Array.from({ length: states }, (_, state) =>
+      flat.slice(state * size, (state + 1) * size),
+    );
     return machineCurve(rows, 14);
   }
   return [];

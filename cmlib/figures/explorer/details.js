@@ -2,7 +2,11 @@
 "use strict";
 
 function rounded(value, digits) {
-  return Number.isFinite(value) ? String(Number(value.toPrecision(digits))) : value > 0 ? "∞" : "−∞";
+  return Number.isFinite(value)
+    ? String(Number(value.toPrecision(digits)))
+    : value > 0
+      ? "∞"
+      : "−∞";
 }
 
 function valueText(table, name, point) {
@@ -15,36 +19,65 @@ function valueText(table, name, point) {
 }
 
 function valueRows(table, point) {
-  const isError = (name) => name.endsWith("_error") && table.columns.has(name.slice(0, -"_error".length));
+  const isError = (name) =>
+    name.endsWith("_error") && table.columns.has(name.slice(0, -"_error".length));
   const matters = (name) => RUN.measures.includes(name) || valueAt(table, name, point) !== null;
-  return [...table.columns.keys()].filter((name) => !isError(name) && matters(name)).map((name) => {
-    const error = valueAt(table, `${name}_error`, point);
-    const text = valueText(table, name, point) + (error === null ? "" : ` ± ${rounded(error, 2)}`);
-    const className = table.parameters.includes(name) ? "parameter" : "";
-    return element("tr", {}, element("th", {}, name), element("td", { className }, text));
-  });
+  return [...table.columns.keys()]
+    .filter((name) => !isError(name) && matters(name))
+    .map((name) => {
+      const error = valueAt(table, `${name}_error`, point);
+      const text =
+        valueText(table, name, point) + (error === null ? "" : ` ± ${rounded(error, 2)}`);
+      const className = table.parameters.includes(name) ? "parameter" : "";
+      return element("tr", {}, element("th", {}, name), element("td", { className }, text));
+    });
 }
 
+// For each column that holds curves: its labels, and the line that the curve approaches.
+const CURVE_KINDS = {
+  block_entropies: {
+    name: "<i>H</i>(<i>L</i>)",
+    x: "Word length <i>L</i> (symbols)",
+    y: "Block entropy (bits)",
+    limitName: "<i>E</i> + <i>h</i><sub>μ</sub><i>L</i>",
+    limit: (rate, excess, length) => excess + rate * length,
+  },
+  template_entropies: {
+    name: "<i>h</i>(<i>M</i>)",
+    x: "Template size <i>M</i> (pairs of cells)",
+    y: "Entropy of a spin (bits/site)",
+    limitName: "<i>h</i><sub>μ</sub>",
+    limit: (rate) => rate,
+  },
+};
+
 function drawCurve(table, point) {
-  const curve = curveOf(table, point);
+  const [curve, kind] = [curveOf(table, point), CURVE_KINDS[table.curves.column]];
   byId("curve").hidden = !curve.length;
   byId("no-curve").hidden = curve.length > 0;
   if (!curve.length) return;
   const marker = { size: 4, color: RUN.colours.levels[0] };
-  const traces = [{ y: curve, mode: "lines+markers", name: "<i>H</i>(<i>L</i>)", marker }];
-  const [rate, excess] = ["entropy_rate", "excess_entropy"].map((name) => valueAt(table, name, point));
+  const traces = [{ y: curve, mode: "lines+markers", name: kind.name, marker }];
+  const [rate, excess] = ["entropy_rate", "excess_entropy"].map((name) =>
+    valueAt(table, name, point),
+  );
   if (Number.isFinite(rate) && Number.isFinite(excess)) {
     traces.push({
-      y: curve.map((_, length) => excess + rate * length),
+      y: curve.map((_, length) => kind.limit(rate, excess, length)),
       mode: "lines",
-      name: "<i>E</i> + <i>h</i><sub>μ</sub><i>L</i>",
+      name: kind.limitName,
       line: { dash: "dash", width: 1, color: RUN.colours.guide },
     });
   }
-  const axis = (text) => ({ ...AXIS_STYLE, rangemode: "tozero", fixedrange: true, title: { text, standoff: 4 } });
+  const axis = (text) => ({
+    ...AXIS_STYLE,
+    rangemode: "tozero",
+    fixedrange: true,
+    title: { text, standoff: 4 },
+  });
   const layout = {
-    xaxis: axis("Word length <i>L</i> (symbols)"),
-    yaxis: axis("Block entropy (bits)"),
+    xaxis: axis(kind.x),
+    yaxis: axis(kind.y),
     showlegend: true,
     legend: LEGEND_ABOVE,
     margin: { l: 44, r: 6, t: 30, b: 40 },

@@ -75,7 +75,8 @@ def table_payload(name: str, table: StoredTable, budget: int) -> dict[str, Any]:
         if field.name in table.parameters[:-1] and holds_numbers(field.type)
     ]
     rows = kept_rows(table, [*MEASURES, *parameters], budget)
-    kept = table.take(rows, [*(field.name for field in fields), "block_entropies"])
+    curve = "template_entropies" if "template_entropies" in table.columns else "block_entropies"
+    kept = table.take(rows, [*(field.name for field in fields), curve])
     return {
         "name": name,
         "title": table.title,
@@ -89,5 +90,5 @@ def table_payload(name: str, table: StoredTable, budget: int) -> dict[str, Any]:
             _column(field.name, kept[field.name].combine_chunks(), table.system_name)
             for field in fields
         ],
-        "curves": _curves(kept["block_entropies"].combine_chunks()),
+        "curves": {"column": curve, **_curves(kept[curve].combine_chunks())},
     }

@@ -4,7 +4,13 @@
 
 const MOST_DRAWN = 9000;
 const NEVER_THINNED = 1500;
-const AXIS_STYLE = { zeroline: false, showline: true, mirror: true, ticks: "outside", gridcolor: "#f0f0f0" };
+const AXIS_STYLE = {
+  zeroline: false,
+  showline: true,
+  mirror: true,
+  ticks: "outside",
+  gridcolor: "#f0f0f0",
+};
 // There it hides no point from a click.
 const LEGEND_ABOVE = { orientation: "h", x: 0, y: 1.01, yanchor: "bottom" };
 const PLOT_FONT = { family: "system-ui, sans-serif", size: 11, color: RUN.colours.ink };
@@ -31,7 +37,10 @@ function extent(arrays, low = Infinity, high = -Infinity) {
 
 function wholeRange(tables, name) {
   const start = RUN.measures.includes(name) ? [0, name === "entropy_rate" ? 1 : 0.01] : [];
-  const [low, high] = extent(tables.map((table) => numbersOf(table, name)), ...start);
+  const [low, high] = extent(
+    tables.map((table) => numbersOf(table, name)),
+    ...start,
+  );
   const margin = 0.04 * (high - low) || 0.5;
   return [low - margin, high + margin];
 }
@@ -145,7 +154,8 @@ class Plane {
         if (cloud.length <= NEVER_THINNED / clouds.length) return cloud;
         const taken = new Set();
         return cloud.filter(({ across, up, doubtful }) => {
-          const cell = (Math.floor(across * columns) * 8192 + Math.floor(up * lines)) * 2 + doubtful;
+          const cell =
+            (Math.floor(across * columns) * 8192 + Math.floor(up * lines)) * 2 + doubtful;
           return !taken.has(cell) && taken.add(cell);
         });
       });
@@ -163,7 +173,9 @@ class Plane {
     if (value === null) return [`no ${name}`, RUN.colours.guide];
     if (!levels) return [table.name, null];
     const level = levels.indexOf(value);
-    return level < 0 ? ["other", RUN.colours.guide] : [`${name} = ${value}`, RUN.colours.levels[level]];
+    return level < 0
+      ? ["other", RUN.colours.guide]
+      : [`${name} = ${value}`, RUN.colours.levels[level]];
   }
 
   traces(table, place, cloud) {
@@ -203,7 +215,9 @@ class Plane {
         size: size + (state ? 1.5 : 0),
         symbol: symbol ?? (table.isData ? "diamond" : "circle"),
         line: { width: table.isData ? 1 : 0, color: "white" },
-        ...(shade ? { color: shade } : { color: column(this.colouring.name), coloraxis: "coloraxis" }),
+        ...(shade
+          ? { color: shade }
+          : { color: column(this.colouring.name), coloraxis: "coloraxis" }),
       },
       ...(table.isData && {
         text: column("path").map(asPlotlyText),
@@ -217,7 +231,9 @@ class Plane {
   label(name) {
     const columns = this.tables.map((table) => table.columns.get(name)).filter(Boolean);
     if (!columns.length) return asPlotlyText(name);
-    return columns.every(({ label }) => label === columns[0].label) ? columns[0].label : columns[0].plain;
+    return columns.every(({ label }) => label === columns[0].label)
+      ? columns[0].label
+      : columns[0].plain;
   }
 
   layout() {
@@ -287,8 +303,11 @@ class Plane {
       uses("x") && "Crosses did not converge.",
       uses("triangle-up") && "Triangles are infinite.",
       counts.hidden && `${counted(counts.hidden)} that did not converge are hidden.`,
-      counts.undefined.size && `Points without these values are left out of ${names(counts.undefined)}.`,
+      counts.undefined.size &&
+        `Points without these values are left out of ${names(counts.undefined)}.`,
       this.lacking.length && `There are no such columns in ${names(this.lacking)}.`,
-    ].filter(Boolean).join(" ");
+    ]
+      .filter(Boolean)
+      .join(" ");
   }
 }

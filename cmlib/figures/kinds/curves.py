@@ -79,8 +79,7 @@ class Curves(FigureSpec):
         if not {self.x, *self.group, *self.where} <= set(sweep.points):
             return
         points = sweep.points[matching(sweep.points, self.where)]
-        if self.group and (count := len(points[self.group].drop_duplicates())) > _MOST_CURVES:
-            raise InputError(f"this gives {count:,} curves, and the limit is {_MOST_CURVES}")
+        self._refuse_many_groups(points)
         if points.empty:
             return
         values = points.groupby([self.x, *self.group], dropna=False).nunique().max()
@@ -90,6 +89,10 @@ class Curves(FigureSpec):
                     f"{name} takes several values at one {self.x}; add it to `group`, "
                     "or choose one with `where`"
                 )
+
+    def _refuse_many_groups(self, rows: pd.DataFrame) -> None:
+        if self.group and (count := len(rows[self.group].drop_duplicates())) > _MOST_CURVES:
+            raise InputError(f"this gives {count:,} curves, and the limit is {_MOST_CURVES}")
 
     def draw(self, tables: Mapping[str, StoredTable]) -> Figure:
         own = [tables[name] for name in self.sweep_names()]
@@ -113,6 +116,8 @@ class Curves(FigureSpec):
             keys = list(dict.fromkeys([self.x, *self.group, *phase]))
             for column in columns:
                 means = averaged(table, column, keys, self.where)
+                with located("group"):  # by a result, which no check before the run can count
+                    self._refuse_many_groups(means.index.to_frame())
                 means["x"] = numbers(means.index.get_level_values(self.x).to_series())
                 name = [plain(table.name)] * (len(tables) > 1)
                 name += [symbol(column, table.system_name)] * (len(columns) > 1)
@@ -161,6 +166,8 @@ class Curves(FigureSpec):
         if self.log_y and len(points):
             axes.set_yscale("log")
         axes.relim()  # to the lines alone: one huge error bar must not flatten them
+        across = points.x[np.isfinite(points.x)]  # also where y is infinite
+        axes.update_datalim(np.c_[across, across], updatey=False)
         axes.autoscale_view()
         axes.set_ylim(self.y_range or axes.get_ylim())
         if self.x_range:
