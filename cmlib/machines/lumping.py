@@ -3,10 +3,10 @@
 import numpy as np
 
 from cmlib.core.random_bits import random_word
-from cmlib.machines.presentation import Presentation, gathered_edges
+from cmlib.machines.presentation import Presentation, gathered_edges, time_reversed
 from cmlib.machines.stationary import Floats, Integers
 
-SAME = 1e-12
+_SAME = 1e-12
 """Probabilities that differ by less than this fraction differ only by rounding."""
 
 
@@ -37,7 +37,7 @@ def _levels(values: Floats) -> Integers:
     order = values.argsort()
     ranked = values[order]
     levels = np.zeros(len(values), np.int64)
-    levels[order[1:]] = (ranked[1:] > ranked[:-1] * (1 + SAME)).cumsum()
+    levels[order[1:]] = (ranked[1:] > ranked[:-1] * (1 + _SAME)).cumsum()
     return levels
 
 
@@ -57,3 +57,18 @@ def lumped(model: Presentation, classes: Integers) -> Presentation:
     )
     stationary = np.bincount(classes, model.stationary)
     return Presentation(merged, stationary / stationary.sum())
+
+
+def minimal(model: Presentation) -> Presentation:
+    """The model with its equivalent states merged: the ε-machine, if it is unifilar."""
+    return lumped(model, equivalent_states(model))
+
+
+def smallest_by_lumping(model: Presentation) -> Presentation:
+    """Merge states with equal futures and states with equal pasts, until unifilar or none merge."""
+    while not (model := minimal(model)).unifilar:
+        backward = minimal(time_reversed(model))
+        if backward.n_states == model.n_states:
+            break
+        model = time_reversed(backward)
+    return model

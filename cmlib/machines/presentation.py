@@ -4,9 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import lazy_loader
 import numpy as np
+from numpy.typing import NDArray
 
 from cmlib.machines.stationary import Floats, Integers, stationary_distribution
+
+scipy = lazy_loader.load("scipy")
+
+_MOST_STATES_DENSE = 1500
 
 
 class Edges(NamedTuple):
@@ -38,7 +44,22 @@ class Presentation:
 
     @cached_property
     def unifilar(self) -> bool:
-        return is_unifilar(self.edges)
+        """Whether a state and a symbol fix the next state."""
+        return bool((self.edges.first[1:] - self.edges.first[:-1]).max() <= 1)
+
+    @cached_property
+    def symbol_probabilities(self) -> Floats:
+        """P(symbol | state), a row for each state."""
+        edges = self.edges
+        slots = edges.source * self.n_symbols + edges.symbol
+        return np.bincount(slots, edges.probability, len(edges.first) - 1).reshape(
+            self.n_states, -1
+        )
+
+    @cached_property
+    def symbol_entropies(self) -> Floats:
+        """H[symbol | state] for each state."""
+        return entropy_terms(self.symbol_probabilities).sum(axis=1)
 
     @cached_property
     def matrices(self) -> Floats:
@@ -47,11 +68,6 @@ class Presentation:
         matrices = np.zeros((self.n_symbols, self.n_states, self.n_states))
         matrices[edges.symbol, edges.source, edges.target] = edges.probability
         return matrices
-
-
-def is_unifilar(edges: Edges) -> bool:
-    """Whether a state and a symbol fix the next state."""
-    return bool((edges.first[1:] - edges.first[:-1]).max() <= 1)
 
 
 def gathered_edges(
@@ -75,18 +91,57 @@ def gathered_edges(
     return Edges(first, source, symbol, target, probability, n_symbols)
 
 
-def edges_of(matrices: Floats) -> Edges:
-    """The edges of T[symbol, from, to]."""
-    symbol, source, target = found = matrices.nonzero()
-    n_symbols, n_states, _ = matrices.shape
-    return gathered_edges(
-        source, symbol, target, matrices[found], n_states=n_states, n_symbols=n_symbols
-    )
-
-
 def presentation_of(matrices: Floats) -> Presentation:
     """The presentation of irreducible matrices T[symbol, from, to]."""
-    return Presentation(edges_of(matrices), stationary_distribution(matrices.sum(axis=0)))
+    symbol, source, target = found = matrices.nonzero()
+    n_symbols, n_states, _ = matrices.shape
+    edges = gathered_edges(
+        source, symbol, target, matrices[found], n_states=n_states, n_symbols=n_symbols
+    )
+    return Presentation(edges, _dense_stationary(edges, n_states))
+
+
+def _dense_stationary(edges: Edges, size: int) -> Floats:
+    chain = np.bincount(edges.source * size + edges.target, edges.probability, size * size)
+    return stationary_distribution(chain.reshape(size, size))
+
+
+def sparse_presentation(edges: Edges) -> Presentation:
+    """The presentation with these edges, whose states may be too many for a square matrix."""
+    size = int(edges.source[-1]) + 1
+    if size <= _MOST_STATES_DENSE:
+        return Presentation(edges, _dense_stationary(edges, size))
+    moving = edges.probability * (edges.source != edges.target)
+    inflow = scipy.sparse.csc_array((moving, (edges.target, edges.source)), shape=(size, size))
+    balance = scipy.sparse.diags_array(inflow.sum(axis=0), format="csc") - inflow
+    rest = scipy.sparse.linalg.spsolve(balance[1:, 1:], inflow[1:, [0]].toarray())
+    weights = np.append(1.0, rest.clip(0))
+    return Presentation(edges, weights / weights.sum())
+
+
+def restricted(model: Presentation, kept: NDArray[np.bool_]) -> Presentation:
+    """The model on a closed set of its states."""
+    edges, number = model.edges, kept.cumsum() - 1
+    inside = gathered_edges(
+        number[edges.source],
+        edges.symbol,
+        number[edges.target],
+        edges.probability * (kept[edges.source] & kept[edges.target]),
+        n_states=int(kept.sum()),
+        n_symbols=model.n_symbols,
+    )
+    return Presentation(inside, model.stationary[kept])
+
+
+def unlabelled_edges(model: Presentation) -> Edges:
+    """The edges as an observer who misses the symbol sees them."""
+    edges = model.edges
+    return edges._replace(first=edges.first[:: model.n_symbols].copy(), n_symbols=1)
+
+
+def beliefs_after_gap(model: Presentation) -> Floats:
+    """P(S₀, S₁): the beliefs of an observer who knew the state and then missed one symbol."""
+    return model.stationary[:, None] * model.matrices.sum(axis=0)
 
 
 def time_reversed(model: Presentation) -> Presentation:

@@ -57,6 +57,18 @@ def stationary_distribution(chain: Floats) -> Floats:
     return stationary
 
 
+def expected_visits(moves: Floats, start: Floats) -> Floats:
+    """start · (1 − Q)⁻¹, where each row of `moves` is a row of Q and then the chance of stopping.
+
+    Restarting at each stop makes this a stationary distribution, which needs no subtraction.
+    """
+    if not start.any():
+        return start
+    chain = np.vstack([np.append(0.0, start), np.roll(moves, 1, axis=1)])
+    stationary = stationary_distribution(chain)
+    return stationary[1:] / stationary[0] if stationary[0] > 0 else np.full(len(start), np.inf)
+
+
 def closed_classes(linked: NDArray[np.bool_]) -> list[Integers]:
     """The sets of states that reach one another and nothing else, given linked[from, to]."""
     classes = []

@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cmlib.core.errors import InputError
 from cmlib.machines.stationary import Floats, Integers, closed_classes
@@ -121,6 +122,13 @@ def checked_tolerance(tolerance: Any) -> float:
     if not isinstance(tolerance, Real) or not 1e-12 <= float(tolerance) <= 1:
         raise InputError(f"tolerance must be between 1e-12 and 1, not {tolerance!r:.60}")
     return float(tolerance)
+
+
+def label_array(labels: Labels) -> NDArray[Any]:
+    """The labels as an array, in which 1 stays a number beside "a" and a tuple stays whole."""
+    if {type(label) for label in labels} in ({int}, {float}, {str}, {bool}):
+        return np.array(labels)
+    return np.fromiter(labels, dtype=object)
 
 
 def symbol_indices(word: Any, alphabet: Labels) -> Integers:

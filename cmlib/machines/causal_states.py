@@ -1,0 +1,198 @@
+"""The causal states of a nonunifilar model: the distinct predictions that infinite pasts leave.
+
+Marzen and Crutchfield, "Nearly maximally predictive features and their dimensions" (2017).
+"""
+
+import heapq
+import math
+from bisect import bisect
+from dataclasses import dataclass
+
+import numpy as np
+
+from cmlib.machines.bounded import Bounded, between, exact
+from cmlib.machines.filtering import belief_series
+from cmlib.machines.lumping import minimal
+from cmlib.machines.predictive import predictive_space, reset_word
+from cmlib.machines.presentation import (
+    Presentation,
+    entropy_terms,
+    gathered_edges,
+    restricted,
+    sparse_presentation,
+    state_entropy,
+)
+from cmlib.machines.sampling import sample
+from cmlib.machines.stationary import Floats
+
+_NEAR = 1e-9
+"""Beliefs closer than this are compared with care."""
+_MOST_STATES = 70_000
+
+
+@dataclass(frozen=True)
+class CausalStates:
+    """The ε-machine, as far as it can be written down."""
+
+    machine: Presentation | None
+    """If the states are countably infinite, the likeliest. None if they are uncountable."""
+    finite: bool
+    complexity: Bounded
+    missing: float = 0.0
+    """A bound on the probability of the states left out."""
+
+
+def causal_states(model: Presentation, *, tolerance: float) -> CausalStates:
+    """Follow the beliefs from one causal state until they close or the rest weigh next to nothing.
+
+    If no word erases the past and the beliefs do not close up, they are taken to be uncountable.
+    """
+    search = _Search(model)
+    limit = 256 + 4 * model.n_states
+    while True:
+        found = search.grow(limit)
+        if found.finite or found.complexity.error <= (
+            tolerance if search.word is not None else 1e-9
+        ):
+            return found
+        if search.word is None:
+            return CausalStates(None, False, exact(math.inf))
+        if 4 * limit > _MOST_STATES:
+            return found
+        limit *= 4
+
+
+class _Search:
+    """A graph of beliefs that grows from a causal state, the likeliest edge first."""
+
+    def __init__(self, model: Presentation) -> None:
+        self._model, self._space = model, predictive_space(model)
+        self.word = reset_word(self._space)
+        symbols = np.array(self.word or [0])
+        if not self.word:
+            # The filter forgets its start, to the last digit, along a long typical sequence.
+            symbols = sample(model, 2000 + 1_000_000 // len(model.edges.source), 0)
+        # For each symbol, the directions that it does not wipe out.
+        factors = map(np.linalg.svd, self._space.maps)
+        self._kept = [u[:, s > self._space.noise * np.linalg.norm(s)] for u, s, _ in factors]
+        self._probe = np.sin(np.arange(1.0, self._space.basis.shape[1] + 1))
+        self._beliefs: list[Floats] = []
+        self._points: list[Floats] = []
+        self._chances: list[list[float]] = []
+        self._successors: list[list[int]] = []
+        self._tangents: dict[int, Floats] = {}
+        self._parents: dict[tuple[int, int], int] = {}
+        self._shadows: list[float] = []
+        self._by_shadow: list[int] = []
+        self._queue: list[tuple[float, int, int]] = []
+        root = belief_series(model, symbols)[-1]
+        self._add(root, root @ self._space.basis, 1.0, listed=True)
+
+    def _add(self, belief: Floats, point: Floats, weight: float, *, listed: bool) -> int:
+        node = len(self._beliefs)
+        self._beliefs.append(belief)
+        self._points.append(point)
+        self._chances.append((belief @ self._model.symbol_probabilities).tolist())
+        self._successors.append([-1] * self._model.n_symbols)
+        for symbol, chance in enumerate(self._chances[node]):
+            if chance > 0:
+                heapq.heappush(self._queue, (-weight * chance, node, symbol))
+        if listed:
+            place = bisect(self._shadows, shadow := float(point @ self._probe))
+            self._shadows.insert(place, shadow)
+            self._by_shadow.insert(place, node)
+        return node
+
+    def _nearest(self, point: Floats) -> tuple[float, int]:
+        place = bisect(self._shadows, float(point @ self._probe))
+        nearby = self._by_shadow[max(0, place - 2) : place + 2]
+        return min((math.dist(point, self._points[node]), node) for node in nearby)
+
+    def _follow(self, parent: int, symbol: int, weight: float) -> int:
+        """The node that `symbol` leads to, which is new unless its prediction is exactly known.
+
+        Beliefs that differ can converge until no digit tells them apart, and are still distinct
+        causal states. Two become equal only if the symbol wipes out the direction in which they
+        differed, so that direction is carried along as a tangent.
+        """
+        belief = self._beliefs[parent] @ self._model.matrices[symbol]
+        belief /= belief.sum()
+        point = belief @ self._space.basis
+        distance, twin = self._nearest(point)
+        same = distance <= max(1e-11, 10 * self._space.noise)
+        if distance > _NEAR and not same:
+            return self._add(belief, point, weight, listed=True)
+        tangent = point - self._points[twin]
+        if (other := self._parents.get((twin, symbol))) is not None:
+            apart = self._points[parent] - self._points[other]
+            if math.hypot(*apart) < _NEAR:
+                apart = self._tangents.get(parent, self._tangents.get(other, apart))
+            same = same and self._wiped_out(apart, self._points[parent], symbol)
+            tangent = apart @ self._space.maps[symbol]
+        if same:
+            return twin
+        node = self._add(belief, point, weight, listed=distance > 1e-13)
+        if (tangent := _across(tangent, point)).any():
+            self._tangents[node] = tangent / math.hypot(*tangent)
+        return node
+
+    def _wiped_out(self, apart: Floats, point: Floats, symbol: int) -> bool:
+        kept = self._kept[symbol]
+        return math.hypot(*_across(apart @ kept, point @ kept)) <= 1e-5 * math.hypot(*apart)
+
+    def grow(self, limit: int) -> CausalStates:
+        """Extend the graph to `limit` nodes. Edges that still lead out of it go to the root."""
+        while self._queue and len(self._beliefs) < limit:
+            weight, parent, symbol = heapq.heappop(self._queue)
+            child = self._successors[parent][symbol] = self._follow(parent, symbol, -weight)
+            self._parents.setdefault((child, symbol), parent)
+        chances, successors = np.array(self._chances), np.array(self._successors)
+        source, symbols = chances.nonzero()
+        edges = gathered_edges(
+            source,
+            symbols,
+            successors[source, symbols].clip(0),
+            chances[source, symbols],
+            n_states=len(chances),
+            n_symbols=self._model.n_symbols,
+        )
+        machine = sparse_presentation(edges)
+        if not self._queue:
+            machine = minimal(restricted(machine, machine.stationary > 0))
+            return CausalStates(machine, True, exact(state_entropy(machine)))
+        flows = machine.stationary[:, None] * chances
+        self._queue = sorted((-flows[node, x], node, x) for _, node, x in self._queue)
+        return self._truncated(machine, float(flows[successors < 0].sum()))
+
+    def _truncated(self, machine: Presentation, escaping: float) -> CausalStates:
+        """Bound Cμ, naming each state left out by the edge it left by and the symbols since."""
+        wait = machine.n_states if self.word is None else _longest_wait(self._model, self.word)
+        missing = min(1.0, escaping * wait) if escaping else 0.0
+        value = state_entropy(machine)
+        name = math.log2(len(self._queue) * math.e * wait) + wait * math.log2(machine.n_symbols)
+        split = entropy_terms(np.array([missing, 1 - missing])).sum() if missing < 0.5 else 1.0
+        upper = value + split + missing * name if missing else value
+        lower = value * (1 - missing) - split - missing * math.log2(machine.n_states)
+        return CausalStates(machine, False, between(value, lower, upper), missing)
+
+
+def _across(vector: Floats, direction: Floats) -> Floats:
+    """The part of `vector` at right angles to `direction`."""
+    length = direction @ direction
+    return vector - direction * (vector @ direction / length) if length else vector
+
+
+def _longest_wait(model: Presentation, word: list[int]) -> float:
+    """A bound on the mean time until `word` has been emitted, from any state.
+
+    It counts only tries that do not overlap, with a random pause that keeps them out of step with
+    any period.
+    """
+    step, identity = model.matrices.sum(axis=0), np.eye(model.n_states)
+    success = identity
+    for symbol in word:
+        success = success @ model.matrices[symbol]
+    if model.stationary @ success.sum(axis=1) < 1e-13:
+        return math.inf
+    failure = (np.linalg.matrix_power(step, len(word)) - success) @ (identity + step) / 2
+    return (len(word) + 1) * float(np.linalg.solve(identity - failure, np.ones(len(step))).max())

@@ -1,0 +1,214 @@
+"""Bounds on the limits of the entropy curve, from clouds of beliefs at ever finer grains.
+
+Definitions: Crutchfield and Feldman, "Regularities unseen, randomness observed" (2003). Internally
+h(L) is measured from H[X | S], the entropy of a symbol given the hidden state.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from cmlib.machines.bounded import Bounded, between, exact
+from cmlib.machines.cloud import Cloud
+from cmlib.machines.presentation import Presentation, beliefs_after_gap, unlabelled_edges
+from cmlib.machines.stationary import Floats
+
+_BUDGET = 8e7
+"""The most entries of beliefs that one attempt computes: a few seconds."""
+_CHEAP = 3e5
+"""Under this much work, attempts go on past the tolerance."""
+_ROUNDING = 1e-13
+_COARSEST, _FINEST = 1e-5, 1e-22
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What one grain gave."""
+
+    bounds: dict[str, Bounded]
+    work: float
+    finished: bool
+    curve: Floats = field(default_factory=lambda: np.empty(0))
+
+
+class Refinement:
+    """Attempts at ever finer grains, shared among measures whose answers do not depend on that."""
+
+    def __init__(self, attempt: Callable[[float], Attempt]) -> None:
+        self._attempt = attempt
+        self._made: dict[float, Attempt] = {}
+
+    def _attempts(self) -> Iterator[Attempt]:
+        grain, factor, earlier = _COARSEST, 1.0, 0.0
+        while grain >= _FINEST:
+            if grain not in self._made:
+                self._made[grain] = self._attempt(grain)
+            yield (last := self._made[grain])
+            growth = min(6.0, 0.8 * _BUDGET / max(last.work, 1))
+            if not last.finished or growth < 1.6:
+                return
+            # Work goes as a power of the grain: aim the next attempt at `growth` times this one.
+            power = math.log(last.work / earlier, factor) if earlier else 0.6
+            factor, earlier = growth ** (1 / min(max(power, 0.2), 1)), last.work
+            grain /= factor
+
+    def best(self, name: str, tolerance: float) -> tuple[Bounded, Floats]:
+        """Refine until `name` meets `tolerance` or the budget is spent. Also returns its curve."""
+        lower, upper, chosen = 0.0, math.inf, None
+        for attempt in self._attempts():
+            found = attempt.bounds[name]
+            lower, upper = max(lower, found.lower), min(upper, found.upper)
+            if chosen is None or attempt.finished or found.error < chosen.bounds[name].error:
+                chosen = attempt
+            best = between(chosen.bounds[name].value, lower, upper)
+            if best.error <= (
+                min(tolerance, 10 * _ROUNDING) if attempt.work < _CHEAP else tolerance
+            ):
+                break
+        assert chosen is not None
+        return best, chosen.curve
+
+
+class _Limit:
+    """A cloud that starts in ignorance, followed until it has caught up with one told the state.
+
+    Their entropies differ by I[S₀; S_L | X₀…X_L₋₁], which bounds all that is left to learn.
+    A unifilar model needs no second cloud: it would stay certain.
+    """
+
+    def __init__(self, model: Presentation, roots: Floats, grain: float) -> None:
+        self.cloud = Cloud(model, roots, grain)
+        self._told = None if model.unifilar else Cloud(model, np.diag(model.stationary), grain)
+        self.finished = True
+
+    @property
+    def work(self) -> int:
+        return self.cloud.work + (self._told.work if self._told else 0)
+
+    def advance(self, cloud: Cloud, steps: int) -> None:
+        """Bring `cloud` to this many steps, as far as the budget goes."""
+        if self.finished and steps > cloud.steps:
+            self.finished = cloud.advance(steps - cloud.steps, budget=_BUDGET - self.work)
+
+    def settle(self, longest: float = math.inf) -> None:
+        """Go on until what is left to learn is lost in what merging has cost."""
+        cloud, told = self.cloud, self._told
+        while self.finished and cloud.steps < longest:
+            steps = int(min(longest, cloud.steps + 1 + cloud.steps // 8))
+            self.advance(told or cloud, steps)
+            self.advance(cloud, steps)
+            floor = told.uncertainty[min(cloud.steps, told.steps)] if told else 0.0
+            noise = 0.03 * (cloud.forgotten[-1] + cloud.revealed[-1]) + (1e-14 if told else 1e-18)
+            if cloud.uncertainty[-1] - floor <= noise:
+                if told:  # further steps share out the cost of the earlier merges, in `rate`
+                    self.advance(told, cloud.steps + 1 + cloud.steps // 2)
+                return
+
+    def gap(self) -> Floats:
+        """A bound on Σ [h(l) − hμ] over l > L, for each L reached."""
+        cloud, told = self.cloud, self._told
+        if told is None:
+            return cloud.uncertainty + cloud.revealed
+        floor = (told.uncertainty - told.forgotten)[: cloud.steps + 1]
+        return np.maximum(cloud.uncertainty - floor, 0)
+
+    def rate(self) -> Bounded:
+        """hμ − H[X | S]: under each h(L), and over every slope of the convex H[X₀…X_L | S₀]."""
+        cloud, told = self.cloud, self._told
+        if told is None:
+            return exact(0.0)
+        most = told.information.cumsum()
+        least = most - told.forgotten
+        ends = range(told.steps, 0, -1 - told.steps // 32)
+        slopes = [((least[end] - most[:end]) / np.arange(end, 0, -1)).max() for end in ends]
+        upper = cloud.information[1:].min(initial=cloud.uncertainty[0])
+        return between(cloud.information[-1], min(upper, max(slopes, default=0.0)), upper)
+
+    def excess(self, rate: Bounded) -> Bounded:
+        """Σ [h(L) − hμ], with the best bounds that any L gives."""
+        cloud, lengths = self.cloud, np.arange(self.cloud.steps + 1)
+        sums = cloud.information.cumsum()
+        return between(
+            sums[-1] - cloud.steps * rate.value,
+            (sums - cloud.forgotten - lengths * rate.upper).max(),
+            (sums - lengths * rate.lower + self.gap()).min(),
+        )
+
+    def weighted(self, value: float, slack: float) -> Bounded:
+        """Bound a sum over L whose terms are each off by no more than the merges and the gap.
+
+        The terms not reached are taken to die away on the scale of the steps taken. That is the
+        one step here that is not a proof, so no upper bound is claimed unless the gap has closed.
+        """
+        cloud, gap = self.cloud, self.gap()[-1]
+        slack += cloud.steps * cloud.forgotten[-1]
+        beyond = (
+            2 * cloud.steps * gap if gap <= 1e-2 * cloud.uncertainty[0] + _ROUNDING else math.inf
+        )
+        return between(
+            value, value - slack - cloud.steps * cloud.revealed[-1], value + slack + beyond
+        )
+
+
+def _noise(model: Presentation) -> float:
+    return float(model.stationary @ model.symbol_entropies)
+
+
+def attempt_limits(model: Presentation, grain: float) -> Attempt:
+    """hμ, E, T and, for a minimal unifilar model, the synchronisation information."""
+    limit = _Limit(model, model.stationary[None], grain)
+    limit.settle()
+    cloud, rate, noise = limit.cloud, limit.rate(), _noise(model)
+    transient = np.arange(cloud.steps + 1) @ (cloud.information - rate.value)
+    bounds = {
+        "entropy_rate": between(noise + rate.value, noise + rate.lower, noise + rate.upper),
+        "excess_entropy": limit.excess(rate),
+        "transient_information": limit.weighted(
+            transient, rate.error * cloud.steps * (cloud.steps + 1) / 2
+        ),
+        "synchronisation_information": limit.weighted(cloud.uncertainty.sum(), 0.0),
+    }
+    return Attempt(bounds, limit.work, limit.finished)
+
+
+def attempt_bound_information(model: Presentation, grain: float) -> Attempt:
+    """I[X₀; future | past]: the extra entropy that the future has when X₀ is blotted out.
+
+    James, Ellison and Crutchfield, "Anatomy of a bit" (2011).
+    """
+    if model.unifilar:
+        limit, rate, past = _Limit(model, beliefs_after_gap(model), grain), exact(0.0), 0.0
+    else:
+        limit = _Limit(model, model.stationary[None], grain)
+        limit.settle()
+        cloud, rate, past = limit.cloud, limit.rate(), limit.gap()[-1]
+        if not (limit.finished and cloud.advance(1, budget=_BUDGET, edges=unlabelled_edges(model))):
+            return Attempt({"bound_information": between(0, 0, math.inf)}, limit.work, False)
+        past += cloud.forgotten[-1] - cloud.forgotten[-2]
+        cloud.forget_steps(cloud.uncertainty[-1])
+    limit.settle()
+    found = limit.excess(rate)
+    bounded = between(found.value, found.lower - past, found.upper)
+    return Attempt({"bound_information": bounded}, limit.work, limit.finished)
+
+
+def attempt_block_entropies(model: Presentation, length: int, grain: float) -> Attempt:
+    """H(0), …, H(length), which go on in a straight line once h(L) has reached hμ."""
+    limit = _Limit(model, model.stationary[None], grain)
+    cloud = limit.cloud
+    if length <= 32:  # too few steps for the second cloud to pay
+        limit.advance(cloud, length)
+    else:
+        limit.settle(length)
+    rest, error = length - cloud.steps, cloud.forgotten[-1] + cloud.revealed[-1]
+    increments = cloud.information + _noise(model)
+    increments[0] = 0.0
+    curve = np.maximum(increments, 0).cumsum()
+    if rest:
+        rate = limit.rate()
+        error += rest * rate.error + (limit.gap()[-1] if length > 32 else math.inf)
+        curve = np.append(curve, curve[-1] + (_noise(model) + rate.value) * np.arange(1, rest + 1))
+    bounded = between(curve[-1], curve[-1] - error, curve[-1] + error)
+    return Attempt({"block_entropies": bounded}, limit.work, limit.finished, curve)

@@ -1,0 +1,36 @@
+"""Small parts of the kernels that carry beliefs."""
+
+import math
+from typing import cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from cmlib.core.compiled import Function
+
+Indices = NDArray[np.uint32]
+
+
+def inlined(function: Function) -> Function:
+    """Like `inner`, for a function that takes a tuple of many arrays and allocates nothing.
+
+    Passing those arrays and counting references to them would take most of its time.
+    """
+    compiled = numba.extending.register_jitable(error_model="numpy", _nrt=False, forceinline=True)
+    return cast(Function, compiled(function))
+
+
+@inlined
+def weighted_log(mass: float) -> float:
+    """m ln m."""
+    return mass * math.log(mass) if mass > 0 else 0.0
+
+
+@inlined
+def probe(table: Indices, cells: NDArray[np.uint64], slots: int, cell: np.uint64) -> np.int64:
+    """The slot of a hash table that holds the index of `cell` in `cells`, or else a 0."""
+    slot = np.int64(cell >> np.uint64(1)) & (slots - 1)
+    while table[slot] and cells[table[slot]] != cell:
+        slot = (slot + 1) & (slots - 1)
+    return slot
