@@ -45,14 +45,15 @@ def check_fit(machine: Machine, fitted: Fitted, coverage: float, data: Joined) -
             True, f"Poor fit: the machine covers {coverage:.0%} of the data. {cause}", direct
         )
     if _agree(rate, direct):
-        doubt = "" if direct.converged else " The data is too short to rule out longer memory."
-        return Fit(False, f"The machine fits: {rates}.{doubt}", direct)
+        if direct.converged:
+            return Fit(False, f"The machine fits: {rates}.", direct)
+        return Fit(False, f"The data is too short to confirm the fit: {rates}.", direct)
     if rate > direct.entropy_rate:
         return Fit(True, f"Poor fit: {rates}. The machine misses structure in the data.", direct)
     # A rate that is still lower once the machine's own description is paid for is no overfit.
     code_length = -log_score(fitted.weights) / math.log(2) / fitted.weights.sum()
     if code_length < direct.entropy_rate and not direct.converged:
-        return Fit(False, f"Not confirmed: {rates}, which has not converged.", direct)
+        return Fit(False, f"The data is too short to confirm the fit: {rates}.", direct)
     return Fit(True, f"Poor fit: {rates}. The machine may have fitted noise.", direct)
 
 

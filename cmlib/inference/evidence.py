@@ -5,7 +5,8 @@ structural inference for hidden processes" (2014).
 
 The paths from all start states soon merge, so the data is walked once and only its opening S times.
 With several series the exact sum would have a term for every choice of start states. Instead, each
-opening is averaged over its own start state, given the counts of the rest.
+opening is averaged over its own start state, given the counts of the rest. Those counts also weight
+the start states: equal weights would reward a topology for holding its busiest state twice.
 """
 
 import math
@@ -16,7 +17,7 @@ from numpy.typing import NDArray
 
 from cmlib.core.compiled import inner, kernel
 from cmlib.inference.paths import Positions, Track, run, spell_out, walk
-from cmlib.inference.synchronisation import FORBIDDEN, synchronise
+from cmlib.inference.synchronisation import FORBIDDEN, IN_DOUBT, synchronise
 from cmlib.inference.tree import Indices, Weights
 
 _LONGEST_OPENING = 256
@@ -33,7 +34,7 @@ def weigh(track: Track, topologies: Indices, alpha: float) -> tuple[Weights, Wei
         topologies, track.codes, track.blocks, track.spellings, track.bounds, alpha,
         track.shortcuts(n_states), np.zeros((2, n_states), np.int32),
         np.empty(len(track.bounds) - 1, np.int64), np.empty((n_states, alphabet_size)),
-        log_evidence, counts,
+        np.empty(n_states), log_evidence, counts,
     )  # fmt: skip
     return log_evidence, counts
 
@@ -50,60 +51,92 @@ def _weigh(
     scratch: Indices,
     opening_ends: Positions,
     trial: Weights,
+    start_logs: Weights,
     log_evidence: Weights,
     all_counts: Weights,
 ) -> None:
-    n_series, n_states = len(opening_ends), topologies.shape[1]
     for model in range(len(topologies)):
         targets, counts = topologies[model], all_counts[model]
-        allowed, settled = True, 0
-        for series in range(n_series):
+        total, settled = 0.0, 0
+        for series in range(len(opening_ends)):
             start, stop = bounds[series], bounds[series + 1]
             wait = min(stop, start + _LONGEST_OPENING)
-            position, state = synchronise(targets, codes, start, wait, scratch)
-            opening_ends[series] = position if state >= 0 else stop
-            settled += stop - opening_ends[series]
-            if state == FORBIDDEN or (
-                state >= 0
-                and run(targets, codes, blocks, spellings, position, stop, state, shortcuts, counts)
-                < 0
-            ):
-                allowed = False
+            start, state = synchronise(targets, codes, start, wait, scratch)
+            opening_ends[series] = stop if state == IN_DOUBT else start
+            if state >= 0:
+                state = run(
+                    targets, codes, blocks, spellings, start, stop, state, shortcuts, counts
+                )
+                settled += stop - start
+            if state == FORBIDDEN:
+                total = -math.inf
                 break
         spell_out(targets, spellings, shortcuts, counts)
-        total = _log_marginal(targets, counts, alpha) if allowed else -math.inf
+        if total == 0:
+            total = _log_marginal(targets, counts, alpha)
+            _weigh_start_states(counts, settled if len(opening_ends) > 1 else 0, start_logs)
         # Crediting many openings to their likeliest paths would bias the counts.
-        credit = n_series == 1 or 2 * settled < len(codes)
-        for series in range(n_series):
+        credit = len(opening_ends) == 1 or 2 * settled < len(codes)
+        for series in range(len(opening_ends)):
             start, stop = bounds[series], opening_ends[series]
             if total == -math.inf or start == stop:
                 continue
-            best, best_gain, relative_sum = np.int64(0), -math.inf, 0.0
-            for first in range(n_states):
-                state = np.int64(first)
-                if stop - start <= _LONGEST_OPENING:
-                    gain = _log_predictive(targets, codes, start, stop, state, counts, alpha)
-                else:
-                    for source in range(n_states):
-                        for symbol in range(counts.shape[1]):
-                            trial[source, symbol] = counts[source, symbol]
-                    end = run(
-                        targets, codes, blocks, spellings, start, stop, state, shortcuts, trial
-                    )
-                    spell_out(targets, spellings, shortcuts, trial)
-                    gain = _log_marginal(targets, trial, alpha) if end >= 0 else -math.inf
-                    gain -= _log_marginal(targets, counts, alpha)
-                if gain > best_gain:
-                    relative_sum = relative_sum * math.exp(best_gain - gain) + 1
-                    best, best_gain = state, gain
-                elif gain > -math.inf:
-                    relative_sum += math.exp(gain - best_gain)
-            total += best_gain + math.log(relative_sum / n_states)
+            gain, likeliest = _log_opening(
+                targets, codes, blocks, spellings, start, stop, alpha, start_logs, shortcuts,
+                counts, trial,
+            )  # fmt: skip
+            total += gain
             if credit:
-                run(targets, codes, blocks, spellings, start, stop, best, shortcuts, counts)
-                if stop - start >= spellings.shape[1]:
-                    spell_out(targets, spellings, shortcuts, counts)
+                run(targets, codes, blocks, spellings, start, stop, likeliest, shortcuts, counts)
+                spell_out(targets, spellings, shortcuts, counts)
         log_evidence[model] = total
+
+
+@inner
+def _weigh_start_states(counts: Weights, total: int, start_logs: Weights) -> None:
+    """ln of each state's share of the counts, or equal shares if `total` is 0."""
+    for state in range(len(counts)):
+        visits = 1.0
+        for symbol in range(counts.shape[1] if total else 0):
+            visits += counts[state, symbol]
+        start_logs[state] = math.log(visits / (total + len(counts)))
+
+
+@inner
+def _log_opening(
+    targets: Indices,
+    codes: NDArray[Any],
+    blocks: NDArray[np.uint16],
+    spellings: NDArray[Any],
+    start: int,
+    stop: int,
+    alpha: float,
+    start_logs: Weights,
+    shortcuts: NDArray[np.uint32],
+    counts: Weights,
+    trial: Weights,
+) -> tuple[float, int]:
+    """ln Σ_s P(s) P(codes[start:stop] | counts, s), and the start state s of the largest term."""
+    best, best_gain, relative_sum = np.int64(0), -math.inf, 0.0
+    for first in range(len(targets)):
+        state = np.int64(first)
+        if stop - start <= _LONGEST_OPENING:
+            gain = _log_predictive(targets, codes, start, stop, state, counts, alpha)
+        else:
+            for source in range(len(targets)):
+                for symbol in range(counts.shape[1]):
+                    trial[source, symbol] = counts[source, symbol]
+            end = run(targets, codes, blocks, spellings, start, stop, state, shortcuts, trial)
+            spell_out(targets, spellings, shortcuts, trial)
+            gain = _log_marginal(targets, trial, alpha) if end >= 0 else -math.inf
+            gain -= _log_marginal(targets, counts, alpha)
+        gain += start_logs[state]
+        if gain > best_gain:
+            relative_sum = relative_sum * math.exp(best_gain - gain) + 1
+            best, best_gain = state, gain
+        elif gain > -math.inf:
+            relative_sum += math.exp(gain - best_gain)
+    return best_gain + math.log(relative_sum), best
 
 
 @inner

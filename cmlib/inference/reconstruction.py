@@ -29,7 +29,8 @@ class Reconstruction:
     history_length: int
     morph_length: int
     """The length of the futures that were compared: 1 for CSSR."""
-    significance: float
+    significance: float | None
+    """The level of the tests. None for periodic data, which needs none."""
     coverage: float
     """The share of the data that lies on the machine's edges, and not in transient states."""
     fitted: Fitted = field(repr=False)
@@ -133,3 +134,10 @@ def without_transients(
         counts = candidate.counts
         fitted, recurrent = recurrent_part(candidate.targets, counts)
     return fitted, recurrent, float(fitted.weights.sum() / counts.sum())
+
+
+def spelled(word: Word, alphabet: Sequence[Hashable]) -> str:
+    """A word as text: λ if it is empty, and with spaces if any symbol has several characters."""
+    separator = "" if all(len(str(symbol)) == 1 for symbol in alphabet) else " "
+    text = separator.join(str(symbol).replace(" ", "␣") for symbol in word)
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text) if word else "λ"

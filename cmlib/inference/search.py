@@ -1,5 +1,6 @@
 """Run CSSR or subtree merging at many settings, and rank the machines by the data."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -14,15 +15,16 @@ from cmlib.inference.scoring import log_score
 from cmlib.inference.settings import LONGEST_HISTORY, InferenceSettings
 from cmlib.inference.splitting import Classes, split_histories
 from cmlib.inference.tree import MOST_CELLS, Indices, ParseTree, Weights, deepest_tree
+from cmlib.information.cycles import shared_cycle
 from cmlib.information.symbols import Joined
 
 _SIGNIFICANCES = (1e-4, 0.02, 0.5)
 _MORPH_LENGTHS = (1, 2, 3, 4, 6)
 _LONGEST_CHOSEN = 256
 _FEWEST_NODES, _MOST_NODES = 2**12, 2**18
-_LARGE = 64
-"""States beyond which a try is slow enough to give up on a ladder that has stopped improving."""
-_PATIENCE = 2
+_ENOUGH_TURNS = 8
+_LADDER_PATIENCE, _PATIENCE = 2**19, 2**25
+"""The work, in states² × symbols, that one ladder and the whole search may spend without gain."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Candidate:
     score: float
     history_length: int
     morph_length: int
-    significance: float
+    significance: float | None
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ def parse(data: Joined, settings: InferenceSettings) -> ParseTree:
     given = settings.history_length if settings.max_history is None else settings.max_history
     wanted = min(_LONGEST_CHOSEN if given is None else given, LONGEST_HISTORY) + beyond
     room = min(max(len(data.codes), _FEWEST_NODES), _MOST_NODES)
+    if shared_cycle(data) is not None:
+        room = _MOST_NODES
     tree = deepest_tree(data, depth=max(min(wanted, longest), 1), most_nodes=room)
     if tree.depth < needed:
         tree = deepest_tree(data, depth=needed, most_nodes=MOST_CELLS // 8)
@@ -74,10 +78,14 @@ def ranked_candidates(
     track: Track, tree: ParseTree, settings: InferenceSettings
 ) -> list[Candidate]:
     """Every distinct automaton found, best first."""
-    ladders = _subtree_ladders if settings.method == "subtree" else _cssr_ladders
+    cycles = list(_cycle(track, tree, settings))
+    if cycles and _ENOUGH_TURNS * np.count_nonzero(cycles[0].counts) <= len(track.codes):
+        return cycles
     found: dict[bytes, Candidate] = {}
+    ladders = _subtree_ladders if settings.method == "subtree" else _cssr_ladders
+    best, wasted = -math.inf, 0
     for ladder in ladders(tree, settings):
-        best, idle = -np.inf, 0
+        ladder_best, ladder_wasted = -math.inf, 0
         for length in _history_lengths(tree.depth - ladder.morph_length + 1, settings):
             targets = ladder.build(length)
             if (key := targets.tobytes()) not in found:
@@ -86,11 +94,39 @@ def ranked_candidates(
                     targets, counts, log_score(counts), length, ladder.morph_length,
                     ladder.significance,
                 )  # fmt: skip
-            idle = 0 if found[key].score > best else idle + 1
-            best = max(best, found[key].score)
-            if idle >= _PATIENCE and len(targets) > _LARGE:
+            score, work = found[key].score, len(targets) * targets.size * (1 + length // 16)
+            wasted = 0 if score > best else wasted + work
+            ladder_wasted = 0 if score > ladder_best else ladder_wasted + work
+            best, ladder_best = max(best, score), max(ladder_best, score)
+            if ladder_wasted > _LADDER_PATIENCE:
                 break
-    return sorted(found.values(), key=lambda candidate: -candidate.score)
+        if wasted > _PATIENCE:
+            break
+    return sorted([*found.values(), *cycles], key=lambda candidate: -candidate.score)
+
+
+def _cycle(track: Track, tree: ParseTree, settings: InferenceSettings) -> Iterator[Candidate]:
+    """Where some length of history leaves no doubt, each history is a state and no test is needed.
+
+    Tests would miss a long cycle that is seen only a few times. Its score is the cost of spelling
+    it out.
+    """
+    morph_length = settings.morph_length or 1
+    branching = tree.lengths[np.count_nonzero(tree.counts, axis=1) > 1]
+    length = max(int(branching.max(initial=-1)) + 1, settings.history_length or 0)
+    if not 0 < length <= max(_history_lengths(tree.depth - morph_length + 1, settings), default=0):
+        return
+    nodes = np.flatnonzero(tree.lengths <= length)
+    numbers = np.zeros(len(tree.lengths), np.int32)
+    numbers[nodes] = np.arange(len(nodes))
+    stems = np.where(tree.lengths[nodes] == length, tree.suffixes[nodes], nodes)
+    targets = numbers[tree.children[stems]]
+    counts = edge_counts(track, targets)
+    visits = counts.sum(axis=1)
+    spelled, repeated = np.count_nonzero(visits), np.count_nonzero(visits > 1)
+    if 2 * spelled <= len(track.codes) and repeated <= most_states(track.alphabet_size):
+        score = -spelled * math.log(track.alphabet_size) - math.log(spelled)
+        yield Candidate(targets, counts, score, length, morph_length, None)
 
 
 def _history_lengths(deepest: int, settings: InferenceSettings) -> Iterator[int]:
@@ -151,7 +187,7 @@ def _subtree_ladders(tree: ParseTree, settings: InferenceSettings) -> Iterator[_
         needed_from = np.where(tree.lengths <= length, 0, tree.depth + 1).astype(np.int32)
         return make(Classes(apart, needed_from), depth=length + beyond, lookahead=beyond)
 
-    for significance in _significances(settings):
-        make = partial(_determiniser(tree, settings, significance), markov=False)
-        for morph in (settings.morph_length,) if settings.morph_length else _MORPH_LENGTHS:
+    for morph in (settings.morph_length,) if settings.morph_length else _MORPH_LENGTHS:
+        for significance in _significances(settings):
+            make = partial(_determiniser(tree, settings, significance), markov=False)
             yield _Ladder(partial(build, make, morph - 1), morph, significance)

@@ -20,6 +20,8 @@ _MOST_UNIFILAR, _MOST_TOPOLOGICAL, _MOST_ON_REQUEST = 5_000, 60_000, 2_000_000
 """Limits on the estimated number of topologies of one size."""
 _MOST_WORK = 2**32
 """Topologies × symbols. Long data needs fewer enumerated ones, since CSSR then finds them."""
+_OPENING_WORK = 1000
+"""What the start of a series costs, in symbols."""
 _LONGEST_COUNTER, _LONGEST_COUNTER_ON_REQUEST = 32, 512
 _MOST_RECONSTRUCTED = 8
 
@@ -48,9 +50,10 @@ def candidate_groups(data: Joined, track: Track, settings: InferenceSettings) ->
 def _general(data: Joined, track: Track, settings: InferenceSettings) -> Iterator[Group]:
     """Every small topology, larger topological machines, Markov chains, and what CSSR finds."""
     size, length = data.alphabet_size, len(data.codes)
+    work = length + _OPENING_WORK * len(data.lengths)
     limit = min(settings.max_states or most_states(size), most_states(size))
     unifilar, topological = (
-        min(_enumerable(size, min(most, _MOST_WORK // length)), limit)
+        min(_enumerable(size, min(most, _MOST_WORK // work)), limit)
         for most in (_MOST_UNIFILAR, _MOST_TOPOLOGICAL)
     )
     yield Group("markov", _markov_chain(size, 0))
