@@ -91,7 +91,7 @@ def attracting_cycle(rule: UnimodalMap, point: float) -> Cycle | None:
     period, start = _find_cycle(rule.height, point)
     if period == 0:
         return None
-    values = orbit(rule, start, period)
+    values = orbit(rule, start, 2 * period)[period:]
     exponent = sum(_log2(slope) for slope in np.abs(rule.height * (1 - 2 * values))) / period
     return Cycle(values, min(exponent, 0.0))
 

@@ -20,7 +20,7 @@ from cmlib.information.symbols import Codes, Joined
 PERIODIC = "periodic"
 LEAST_COUNT = 16
 """A rarer context is not split."""
-_MOST_LEAVES, _MOST_CELLS = 2**17, 2**22
+_MOST_LEAVES, _MOST_CELLS = 2**16, 2**22
 _SYMBOLS_PER_LEVEL = 128
 """Occurrences of a context that is long beside the data overlap, and are not separate evidence."""
 _ENOUGH_SYMBOLS = 256
@@ -66,7 +66,7 @@ def find_limits(
     least_count = max(least_count, size // _MOST_LEAVES, size * min(kinds, 64) // _MOST_CELLS)
     depth = min(max(size // _SYMBOLS_PER_LEVEL, 64), LONGEST_WORD - 1)
     tree = grow_tree(data, max_depth=depth, least_count=least_count)
-    totals = data.word_totals(LONGEST_WORD)
+    totals = data.word_totals(depth + 1)
     gains = measure_gains(tree, kinds, totals)
     octaves = octaves_of(gains, least_count)
     believed = believed_gains(gains, octaves)
@@ -80,12 +80,10 @@ def find_limits(
     covariance = sampling_covariance(tree, kinds, totals, gains.node[believed])
     rate_error, excess_error = np.sqrt(covariance.diagonal())
 
-    tail = remaining_tail(gains, octaves, believed, known.value if known else rate, size)
+    tail = remaining_tail(gains, octaves, believed, known.value if known else rate, totals)
     # No correction makes up for words never seen. They cost about a bit each.
     lone = gains.lone[believed]
-    rate_bias = (
-        min(tail.gain, rate) + lone.sum() + (np.count_nonzero(symbol_counts == 1) + 1) / size
-    )
+    rate_bias = tail.gain + lone.sum() + (np.count_nonzero(symbol_counts == 1) + 1) / size
     excess_bias = tail.gain * tail.length + (lone * lengths).sum() + 1 / size
     if known:
         # What the contexts have missed is now measured instead of extrapolated.
@@ -97,6 +95,8 @@ def find_limits(
         slope = covariance[0, 1] / (covariance[0, 0] + size**-2.0)
         excess -= slope * (known.in_sample - known.value)
         excess_error = math.sqrt(covariance[1, 1] - (1 - known.share) * slope * covariance[0, 1])
+        # Rare episodes that this sample lacks still show in the spread of the rate elsewhere.
+        excess_error *= max(1.0, known.error / math.sqrt(known.share) / (rate_error + 1 / size))
         rate, rate_error, rate_bias = known.value, known.error, 0.0
 
     # The curve goes on for as long as most of the data lies in contexts that were tested.

@@ -15,6 +15,9 @@ from cmlib.estimation.gains import Gains, Reals
 
 _SIGNIFICANT_DEVIATIONS = 3.5
 _WINDOW_BITS = 2.5
+_LEAST_RATE = 1 / 512
+_SCARCE_WORDS = 0.01
+"""Short series leave this share of the words, or less, at lengths that count as out of reach."""
 _FASTEST_DECAY, _SLOWEST_DECAY = 0.3, 0.75
 """Limits on the ratio of the gains in successive windows."""
 
@@ -49,6 +52,24 @@ def believed_gains(gains: Gains, octaves: NDArray[np.intp]) -> NDArray[np.bool_]
 
 
 def remaining_tail(
+    gains: Gains,
+    octaves: NDArray[np.intp],
+    believed: NDArray[np.bool_],
+    rate: float,
+    word_totals: NDArray[np.int64],
+) -> Tail:
+    """What lies in contexts too rare to test, and in those longer than the longest words."""
+    size = int(word_totals[0])
+    rare = _rare_tail(gains, octaves, believed, rate, size)
+    longest = np.count_nonzero(word_totals >= _SCARCE_WORDS * size) - 1
+    long = _long_tail(gains.length[believed], gains.gain[believed], int(longest))
+    if long.gain <= 0:
+        return rare
+    gain = rare.gain + long.gain
+    return Tail(min(gain, rate), (rare.gain * rare.length + long.gain * long.length) / gain)
+
+
+def _rare_tail(
     gains: Gains, octaves: NDArray[np.intp], believed: NDArray[np.bool_], rate: float, size: int
 ) -> Tail:
     """Continue the believed gains geometrically, then scale that to what later octaves allow."""
@@ -63,18 +84,32 @@ def remaining_tail(
         before, last = np.diff(np.interp(edges, explored, _running_total(octaves, kept)))
         moments = np.interp(edges, explored, _running_total(octaves, kept * gains.length))
         last = max(last, 1 / size)
-        decay = min(max(last / max(before, last), _FASTEST_DECAY), _SLOWEST_DECAY)
+        decay = _decay(before, last)
         expected = min(last * decay / (1 - decay), rate)
-        length = max((moments[2] - moments[1]) / last, 1)
-    length += window / (1 - decay) / max(rate, 1 / size)
+        length = min(max((moments[2] - moments[1]) / last, 1), gains.length.max())
+    length += window / (1 - decay) / max(rate, _LEAST_RATE)
 
-    # A Gaussian update of the scale, from 1 ± 1, by the gains seen in the later octaves.
+    # A Gaussian update of the scale, from 1 ± 0.7, by the gains seen in the later octaves.
     predicted = -expected * np.diff(decay ** ((explored[later:] - reached) / window))
     seen = np.bincount(octaves, gains.score)[later:]
     variance = np.bincount(octaves, gains.variance)[later:] + size**-2.0
-    precision = 1 + (predicted**2 / variance).sum()
-    scale = (1 + (predicted * seen / variance).sum()) / precision
-    return Tail(expected * math.hypot(max(scale, 0), math.sqrt(0.5 / precision)), float(length))
+    precision = 2 + (predicted**2 / variance).sum()
+    scale = (2 + (predicted * seen / variance).sum()) / precision
+    return Tail(min(expected * math.hypot(max(scale, 0), precision**-0.5), rate), float(length))
+
+
+def _long_tail(lengths: NDArray[np.int32], kept: Reals, longest: int) -> Tail:
+    """Continue the gains geometrically from the last quarter of the lengths."""
+    window = max(longest // 4, 2)
+    last = kept[lengths > longest - window].sum()
+    if last <= 0:
+        return Tail(0.0, 0.0)
+    decay = _decay(kept[lengths > longest - 2 * window].sum() - last, last)
+    return Tail(last * decay / (1 - decay), longest + window / (1 - decay))
+
+
+def _decay(before: float, last: float) -> float:
+    return min(max(last / max(before, last), _FASTEST_DECAY), _SLOWEST_DECAY)
 
 
 def _running_total(octaves: NDArray[np.intp], values: Reals) -> Reals:

@@ -14,6 +14,7 @@ from cmlib.information.symbols import Joined, Series, join
 
 _DENSE_CELLS = 2**26
 _DENSE_CELLS_PER_SYMBOL = 16
+_QUEUE = 4096
 
 Reals = NDArray[np.float64]
 
@@ -61,18 +62,22 @@ def _count(
     length: int,
     counts: NDArray[np.uint32],
 ) -> None:
+    # Words wait in a queue, so that the loop that counts them keeps many cache misses in flight.
+    queue = np.empty(_QUEUE, np.uint32)
     for series in range(len(bounds) - 1):
-        start, stop = bounds[series], bounds[series + 1]
-        if stop - start < length:
-            continue
+        first, stop = bounds[series] + length - 1, bounds[series + 1]
         word = 0
-        for index in range(start, start + length):
+        for index in range(bounds[series], min(first, stop)):
             word = word * base + np.int64(codes[index])
-        counts[word] += 1
-        for index in range(start + length, stop):
-            newest, dropped = codes[np.uint64(index)], codes[np.uint64(index - length)]
-            word = word * base + (np.int64(newest) - np.int64(dropped) * len(counts))
-            counts[np.uint64(word)] += 1
+        dropped = 0
+        for start in range(first, stop, _QUEUE):
+            waiting = min(stop - start, _QUEUE)
+            for place in range(waiting):
+                word = word * base + (np.int64(codes[np.uint64(start + place)]) - dropped)
+                queue[place] = word
+                dropped = np.int64(codes[np.uint64(start + place - length + 1)]) * len(counts)
+            for place in range(waiting):
+                counts[queue[place]] += 1
 
 
 @inner
@@ -81,6 +86,24 @@ def _term(count: int, corrected: bool) -> float:
     if corrected:
         return corrected_term(count) - count * corrected_term(np.int64(1))
     return plug_in_term(count)
+
+
+@inner
+def _sum_terms(counts: NDArray[np.uint32], small_terms: Reals, corrected: bool) -> float:
+    total, done = 0.0, 0
+    while done < len(counts):
+        # Four at a time where all are small, so that few additions wait for the one before.
+        if done + 4 <= len(counts):
+            at = np.uint64(done)
+            a, b = counts[at], counts[at + np.uint64(1)]
+            c, d = counts[at + np.uint64(2)], counts[at + np.uint64(3)]
+            if a | b | c | d < len(small_terms):
+                total += (small_terms[a] + small_terms[b]) + (small_terms[c] + small_terms[d])
+                done += 4
+                continue
+        total += _term(np.int64(counts[done]), corrected)
+        done += 1
+    return total
 
 
 @kernel
@@ -93,12 +116,12 @@ def _fold(
     terms: Reals,
 ) -> None:
     """Sum the terms at each length, then drop the oldest symbol. Overwrites the counts."""
+    small_terms = np.empty(256)
+    for count in range(256):
+        small_terms[count] = _term(count, corrected)
     cells = len(counts)
     for length in range(len(terms) - 1, 0, -1):
-        total = 0.0
-        for cell in range(cells):
-            total += _term(np.int64(counts[cell]), corrected)
-        terms[length] = total
+        terms[length] = _sum_terms(counts[:cells], small_terms, corrected)
         cells //= base
         shorter = counts[:cells]
         for oldest in range(1, base):

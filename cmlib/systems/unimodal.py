@@ -31,6 +31,7 @@ from cmlib.systems.portraits import Orbit
 
 _FIRST_SAMPLE = 2**17
 _MOST_GROWTH = 8
+_MOST_COUNTED, _LOW_RATE = 2e7, 0.06
 _LEAST_COUNT, _MOST_LEAVES = 128, 2**14
 _STATE_SAMPLE = 2**16
 """Cμ is reconstructed from this many symbols, unless `history_length` is given."""
@@ -122,27 +123,26 @@ def _settle(
     exponents = sample.lyapunov_exponents
     rate = min(max(exponents.mean(), 0.0), 1.0)
     rate_error = exponents.std(ddof=1) / math.sqrt(LANES)
-    lanes = LANES if settings.counts_everything else -(-_FIRST_SAMPLE // sample.length)
+    # A symbol costs as much as its context is long, so the budget is in proportion to hμ.
+    budget = _MOST_COUNTED * max(rate, _LOW_RATE)
+    most = LANES if settings.counts_everything else min(math.ceil(budget / sample.length), LANES)
+    lanes = most if settings.counts_everything else math.ceil(_FIRST_SAMPLE / sample.length)
     earlier = math.inf
     while True:
-        lanes = min(lanes, LANES)
+        lanes = min(lanes, most)
         data = join(unpack_bits(sample.words[:lanes], sample.length), 2)
-        limits = find_limits(
-            data,
-            least_count=max(_LEAST_COUNT, len(data.codes) // _MOST_LEAVES),
-            known=KnownRate(rate, rate_error, exponents[:lanes].mean(), lanes / LANES)
-            if generating
-            else None,
-        )
+        known = KnownRate(rate, rate_error, exponents[:lanes].mean(), lanes / LANES)
+        least_count = max(_LEAST_COUNT, len(data.codes) // _MOST_LEAVES)
+        limits = find_limits(data, least_count=least_count, known=known if generating else None)
         error = limits.excess_entropy_error
         if not generating:
             error = max(error, limits.entropy_rate_error / _RATE_TOLERANCE_SHARE)
-        # At low entropy the error falls slowly, and steadiness is the better sign.
-        steady = abs(limits.excess_entropy - earlier) <= settings.tolerance
-        if lanes == LANES or error <= settings.tolerance * (2 if steady else 1):
+        # The error is cautious, so a value that more data has left in place may have a larger one.
+        steady = abs(limits.excess_entropy - earlier) <= 2 * settings.tolerance
+        if lanes == most or error <= settings.tolerance * (1.5 if steady else 1):
             return limits, data
         earlier = limits.excess_entropy
-        lanes = math.ceil(lanes * min(1.5 * (error / settings.tolerance) ** 2, _MOST_GROWTH))
+        lanes = math.ceil(lanes * min(2 * (error / settings.tolerance) ** 2, _MOST_GROWTH))
 
 
 def _measure_many_bands(rule: UnimodalMap, seed: np.uint64, settings: MapSettings) -> MapEstimate:
