@@ -15,6 +15,8 @@ from cmlib.sweeps.stored import StoredTable
 
 _SIDE = 1024  # a cell is then under a third of the smallest dot on the widest panel
 _MOST_LEVELS = len(COLOURS)
+FEW_ROWS = 1500
+"""Up to this many points are never thinned, and stay vectors in a PDF."""
 
 Limits = tuple[float, float]
 
@@ -93,7 +95,8 @@ def cloud_of(
         elif colouring:
             shade = numbers(frame[colouring.column])
         rows = np.flatnonzero(drawn)
-        rows = rows[sieve.firsts(x[rows], y[rows], (2 * (level + 1) + doubtful)[rows])]
+        if table.n_rows > FEW_ROWS:
+            rows = rows[sieve.firsts(x[rows], y[rows], (2 * (level + 1) + doubtful)[rows])]
         values = {"x": x, "y": y, "level": level, "doubtful": doubtful, "shade": shade}
         kept.append(pd.DataFrame({k: v[rows] for k, v in values.items()}, frame.index[rows]))
     return Cloud(pd.concat(kept), counts)

@@ -11,14 +11,13 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.lines import Line2D
 
-from cmlib.figures.clouds import Colouring
+from cmlib.figures.clouds import FEW_ROWS, Colouring
 from cmlib.figures.labels import axis_label
-from cmlib.figures.rows import row_names, shown
+from cmlib.figures.rows import row_names, value_name
 from cmlib.figures.selection import numbers
 from cmlib.figures.style import COLOURS, GUIDE, INK, plain
 from cmlib.sweeps.stored import StoredTable
 
-_MOST_VECTOR_POINTS = 1500  # beyond this, a PDF holds the points as an image
 _MOST_NAMES = 12
 
 Key = tuple[Line2D, str]
@@ -38,7 +37,7 @@ def _dot_size(axes: Axes, count: int) -> float:
 
 def draw_dots(axes: Axes, points: pd.DataFrame, colour: str, *, doubt_colour: str) -> None:
     """Dots, over crosses for the points that did not converge."""
-    size, dense = _dot_size(axes, len(points)), len(points) > _MOST_VECTOR_POINTS
+    size, dense = _dot_size(axes, len(points)), len(points) > FEW_ROWS
     crosses, dots = points[points.doubtful], points[~points.doubtful]
     thin = {"markersize": size + 0.4, "markeredgewidth": max(0.35, size / 6), "zorder": 1.8}
     axes.plot(crosses.x, crosses.y, "x", color=doubt_colour, rasterized=dense)[0].set(**thin)
@@ -58,7 +57,7 @@ def draw_coloured(axes: Axes, points: pd.DataFrame, colouring: Colouring) -> lis
             norm=Normalize(*colouring.extent.limits()),
             linewidths=0,
             zorder=2,
-            rasterized=len(points) > _MOST_VECTOR_POINTS,
+            rasterized=len(points) > FEW_ROWS,
         )
         axes.figure.colorbar(dots, ax=axes, label=axis_label(colouring.column), aspect=30, pad=0.02)
         return []
@@ -68,7 +67,7 @@ def draw_coloured(axes: Axes, points: pd.DataFrame, colouring: Colouring) -> lis
         colour = COLOURS[level] if level >= 0 else GUIDE
         draw_dots(axes, layers[level], colour, doubt_colour=colour)
     keys = [
-        key(plain(f"{colouring.column} = {shown(value)}"), COLOURS[level])
+        key(plain(value_name(colouring.column, value)), COLOURS[level])
         for level, value in enumerate(colouring.levels)
         if level in layers
     ]
@@ -114,7 +113,7 @@ def draw_named(
 ) -> list[Key]:
     """Large markers with error bars, hollow where unconverged. A few rows get a name each."""
     errors = [f"{column}_error" for column in columns]
-    if len(points) > _MOST_VECTOR_POINTS:
+    if len(points) > FEW_ROWS:
         colour, _ = next(styles)
         draw_dots(axes, points, colour, doubt_colour=colour)
         return [key(plain(table.name), colour)]
@@ -125,6 +124,8 @@ def draw_named(
     if table.n_rows <= _MOST_NAMES:
         everyone = table.take(range(table.n_rows), table.parameters).to_pylist()
         names = row_names(everyone, table.parameters)
+        if table.system_name != "data":  # a file's name says enough
+            names = [f"{table.name}: {name}" for name in names] if len(names) > 1 else [table.name]
         groups = [(name, points[points.index == row]) for row, name in enumerate(names)]
     keys = []
     for (name, group), (colour, marker) in zip(groups, styles, strict=False):
@@ -132,8 +133,8 @@ def draw_named(
         spread = finite[["dx", "dy"]].replace(np.inf, np.nan)
         axes.errorbar(finite.x, finite.y, spread.dy, spread.dx, "none", color=colour, zorder=3)
         x, y = group.x.clip(*axes.get_xlim()), group.y.clip(*axes.get_ylim())
-        faces = np.where(group.doubtful, "white", colour)
-        axes.scatter(x, y, 18, faces, marker=marker, edgecolors=colour, zorder=4, clip_on=False)
+        faces, edges = np.where(group.doubtful, [["white"], [colour]], [[colour], [INK]])
+        axes.scatter(x, y, 18, faces, marker=marker, edgecolors=edges, zorder=4, clip_on=False)
         if len(group):
             keys.append(key(plain(name), colour, marker, markersize=4))
     if points.doubtful.any():

@@ -131,8 +131,9 @@ class Panel(StrictModel):
             line = axes.plot(ends, heights, "--", color=GUIDE, linewidth=0.7, zorder=1)
             keys.append((line[0], bound.label))
         growing = any(len(doubt_columns(table, columns)) > 1 for table in plain_clouds)
-        doubt = "not converged, or $C_μ$ growing" if growing else "not converged"
-        add_legend(axes, keys + marks.special_keys(counts, doubt, doubt_colour), finite)
+        doubt = "unconverged or growing" if growing else "not converged"
+        keys += marks.special_keys(counts, doubt, doubt_colour)
+        add_legend(axes, keys, finite, stretch=not self.y_range and not counts["infinite"])
         return names
 
     def _limits(self, tables: Mapping[str, StoredTable], columns: Sequence[str]) -> list[Limits]:

@@ -55,14 +55,15 @@ def _draw_cells(axes: Axes, cells: np.ndarray, across: str, down: str) -> None:
 def _draw_symbols(axes: Axes, symbols: Symbols) -> None:
     """The sequence as coloured squares that read like lines of text."""
     codes, size = symbols.codes[: _SYMBOLS_ACROSS**2], len(symbols.alphabet)
-    lines = np.ma.masked_all((math.ceil(len(codes) / _SYMBOLS_ACROSS), _SYMBOLS_ACROSS))
+    across = min(_SYMBOLS_ACROSS, len(codes))
+    lines = np.ma.masked_all((math.ceil(len(codes) / across), across))
     lines.flat[: len(codes)] = codes
     few = ["#e3e3e3", INK] if size <= 2 else COLOURS
     palette = ListedColormap(few[:size]) if size <= len(few) else colormaps["turbo"]
     axes.imshow(lines, cmap=palette, vmin=-0.5, vmax=size - 0.5, interpolation="none")
-    axes.set(xticks=[], yticks=[], ylabel=f"First {len(codes):,} symbols, line by line")
+    axes.set(xticks=[], yticks=[], ylabel=f"First {len(codes):,} symbols" if len(lines) > 9 else "")
     if size <= len(few):
         patches = [Patch(color=colour) for colour in few[:size]]
         names = [plain(shown(name)) for name in symbols.alphabet]
-        beneath = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "columnspacing": 1}
-        axes.legend(patches, names, ncols=min(size, 4), handlelength=0.8, **beneath)
+        legend = axes.legend(patches, names, loc="upper center", ncols=min(size, 4))
+        legend.set_bbox_to_anchor((0.5, 0))

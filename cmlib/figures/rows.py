@@ -39,6 +39,12 @@ def shown(value: Any) -> str:
     return text if len(text) <= 40 else f"{text[:18]}…{text[-21:]}"
 
 
+def value_name(column: str, value: Any) -> str:
+    """Such as "T = 2". A word, such as "paramagnet", speaks for itself."""
+    word = isinstance(value, str) and len(value) > 1 and value[0].isalpha()
+    return shown(value) if word else f"{column} = {shown(value)}"
+
+
 def row_names(rows: Sequence[Row], parameters: Sequence[str]) -> list[str]:
     """A name for each row, from the parameters that tell the rows apart. A file goes by its own."""
     differing = [name for name in parameters if len({row[name] for row in rows}) > 1]
@@ -49,7 +55,7 @@ def row_names(rows: Sequence[Row], parameters: Sequence[str]) -> list[str]:
     def part(row: Row, name: str) -> str:
         if name == "path":
             return shown(PurePath(str(row[name])).name if short else row[name])
-        return shown(row[name]) if name == "process" else f"{name} = {shown(row[name])}"
+        return value_name(name, row[name])
 
     return [", ".join(part(row, name) for name in telling if row[name] is not None) for row in rows]
 

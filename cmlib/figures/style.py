@@ -43,14 +43,21 @@ _STYLE: dict[str, Any] = {
     "legend.edgecolor": "#cccccc",
     "legend.fancybox": False,
     "legend.framealpha": 0.85,
-    "legend.borderpad": 0.3,
-    "legend.columnspacing": 1.0,
+    "legend.borderpad": 0.25,
+    "legend.columnspacing": 0.7,
     "patch.linewidth": 0.5,
-    "legend.handletextpad": 0.5,
-    "legend.handlelength": 1.6,
-    "legend.labelspacing": 0.3,
+    "legend.handletextpad": 0.35,
+    "legend.handlelength": 1.1,
+    "legend.labelspacing": 0.15,
     "figure.titlesize": 9.5,
     "figure.constrained_layout.use": True,
+    # Close to what the layout will give, since legends and titles are fitted before it runs.
+    "figure.subplot.left": 0.09,
+    "figure.subplot.right": 0.98,
+    "figure.subplot.bottom": 0.13,
+    "figure.subplot.top": 0.93,
+    "figure.subplot.wspace": 0.25,
+    "figure.subplot.hspace": 0.25,
     "savefig.dpi": 300,
     "pdf.fonttype": 42,  # journals refuse the default Type 3 fonts
 }
@@ -70,7 +77,7 @@ def plain(text: object) -> str:
 
 def set_heading(axes: Axes, text: str, *, beneath: str = "") -> None:
     """Title a panel with a user's text, wrapped so that it stays clear of its neighbours."""
-    letters = max(12, int(axes.get_window_extent().width / axes.figure.dpi * 19))
+    letters = max(12, int(axes.get_window_extent().width / axes.figure.dpi * 17))
     wrapped = plain(textwrap.fill(text, letters, max_lines=3, placeholder="…"))
     if beneath:
         axes.set_title(f"{wrapped}\n{beneath}", fontsize="medium")

@@ -122,6 +122,11 @@ def test_overlaid_data_has_error_bars_and_names_that_stay_text(tmp_path, odd):
         np.testing.assert_allclose(up, [[1.9, 0.25], [1.9, 0.75]])
 
 
+def test_overlaid_rows_that_coincide_are_all_named(tmp_path, odd):
+    same = made_up(tmp_path, "pi", {"n": [1, 2]}, entropy_rate=[1, 1], excess_entropy=[0, 0])
+    assert texts(panel(odd, same, overlay="pi").legends[0]) == ["pi: n = 1", "pi: n = 2"]
+
+
 def test_a_dense_cloud_is_an_image_inside_a_small_pdf(tmp_path):
     rate, excess = np.random.default_rng(0).random((2, 30_000)) ** 4
     table = made_up(tmp_path, "t", {"T": rate}, entropy_rate=rate, excess_entropy=excess)

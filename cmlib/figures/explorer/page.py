@@ -16,7 +16,7 @@ from cmlib.sweeps.stored import StoredTable
 # With Plotly's 5 MB, these keep the page small enough to mail.
 _TOTAL_ROWS, _MOST_ROWS = 100_000, 20_000
 _FOLDER = Path(__file__).parent
-_SCRIPTS = ("tables.js", "plane.js", "curves.js", "details.js", "controls.js")
+_SCRIPTS = ("tables.js", "scales.js", "plane.js", "curves.js", "details.js", "controls.js")
 
 
 def write_explorer(tables: Mapping[str, StoredTable], path: Path, title: str) -> None:

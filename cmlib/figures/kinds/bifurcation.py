@@ -58,8 +58,8 @@ class Bifurcation(FigureSpec):
         figure, (axes,) = panel_grid(1)
         # Ink saturates, so that thin periodic branches and broad chaotic bands both show.
         ink = 1 - np.exp(-0.45 * density)
-        place = {"origin": "lower", "extent": (low, high, 0, 1), "aspect": "auto"}
-        axes.imshow(ink, cmap="gray_r", vmin=0, vmax=1, **place)  # type: ignore[arg-type]
+        box = (low, high, 0, 1)
+        axes.imshow(ink, "gray_r", vmin=0, vmax=1, origin="lower", extent=box, aspect="auto")
         axes.set(xlabel=axis_label(name), ylabel="Final states $x$")
         set_heading(axes, table.title if self.title is None else self.title)
         return figure

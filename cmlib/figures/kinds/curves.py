@@ -19,7 +19,7 @@ from cmlib.figures.exact_curves import draw_onsager
 from cmlib.figures.labels import axis_label, common_system, quantity, symbol
 from cmlib.figures.legends import add_legend
 from cmlib.figures.plane import Range
-from cmlib.figures.rows import shown
+from cmlib.figures.rows import value_name
 from cmlib.figures.selection import (
     Names,
     Where,
@@ -126,7 +126,7 @@ class Curves(FigureSpec):
                     means.groupby(levels, dropna=False) if levels else [((), means)]
                 ):
                     pairs = zip(self.group, values, strict=True)
-                    label = name + [plain(f"{key} = {shown(value)}") for key, value in pairs]
+                    label = name + [plain(value_name(key, value)) for key, value in pairs]
                     yield ", ".join(label), curve.reset_index(drop=True)
 
     def _draw_panel(self, axes: Axes, tables: list[StoredTable], columns: list[str]) -> None:
