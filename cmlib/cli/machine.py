@@ -14,6 +14,7 @@ from cmlib.machines.catalogue import CATALOGUE, named_machine
 from cmlib.machines.diagram import draw, to_dot
 from cmlib.machines.files import load_machine, parsed_probability, save_machine
 from cmlib.machines.machine import Machine
+from cmlib.machines.measures import TOLERANCE
 from cmlib.machines.report import report
 
 _RATE, _SUM = "bits/symbol", "bit·symbols"
@@ -82,7 +83,7 @@ def _list_catalogue(context: click.Context, _option: click.Parameter, wanted: bo
     help="List the named processes and their parameters.",
 )
 @click.option(
-    "--tolerance", default=1e-7, show_default=True, help="Error bound to aim for, in bits."
+    "--tolerance", default=TOLERANCE, show_default=True, help="Error bound to aim for, in bits."
 )
 @click.option("--block-length", type=click.IntRange(1, 4096), help="Give H(L) up to this L.")
 @click.option(
@@ -144,7 +145,10 @@ def command(
 
 def _machine(source: str, assignments: Sequence[str]) -> Machine:
     if source in CATALOGUE:
-        return named_machine(source, **dict(_parameter(source, text) for text in assignments))
+        parameters = dict(_parameter(source, text) for text in assignments)
+        if len(parameters) < len(assignments):
+            raise InputError("a parameter is given twice")
+        return named_machine(source, **parameters)
     path = Path(source)
     if not path.exists() and path.stem == source:
         raise InputError(
@@ -204,6 +208,8 @@ def _lines(source: str, machine: Machine, columns: Mapping[str, Any]) -> Iterato
         yield from _table(["state", "probability"], names, columns["stationary_distribution"])
     lengths = range(len(columns["block_entropies"]))
     yield from _table(["L", *_CURVES], lengths, *(columns[name] for name in _CURVES.values()))
+    if (error := columns["block_entropies_error"]) > 1e-11:
+        yield f"Each H(L) is within {error:.1e}."
     if "words" in columns:
         words = columns["words"].split("\n")
         yield from _table(["word", "probability"], words, columns["word_probabilities"])

@@ -13,6 +13,7 @@ import numpy as np
 from cmlib.core.compiled import kernel
 from cmlib.core.random_bits import random_word
 from cmlib.machines.filtering import belief_series
+from cmlib.machines.predictive import predictive_space
 from cmlib.machines.presentation import Edges, Presentation, entropy_terms
 from cmlib.machines.sampling import sample
 from cmlib.machines.stationary import Floats, Integers
@@ -166,14 +167,10 @@ def predictive_part(model: Presentation, beliefs: Floats) -> Floats:
 
     Where a model has redundant states, beliefs that differ only so are one causal state.
     """
-    basis = np.full((1, model.n_states), model.n_states**-0.5)
-    while len(basis) < model.n_states:
-        reached = np.concatenate(basis @ model.matrices.transpose(0, 2, 1))
-        _, sizes, directions = np.linalg.svd(np.vstack([basis, reached]), full_matrices=False)
-        if (rank := int((sizes > 1e-11).sum())) == len(basis):
-            return model.stationary + (beliefs - model.stationary) @ basis.T @ basis
-        basis = directions[:rank]
-    return beliefs
+    basis = predictive_space(model).basis
+    if basis.shape[1] == model.n_states:
+        return beliefs
+    return model.stationary + (beliefs - model.stationary) @ basis @ basis.T
 
 
 def resolved_cubes(cover: Cover, places: Floats) -> list[Cubes]:
@@ -199,6 +196,6 @@ def cubes_from_finest(cover: Cover, places: Floats) -> Iterator[Cubes]:
             cells[:] = 0
         _, first, cube = np.unique(cells @ multipliers, return_index=True, return_inverse=True)
         sums = np.stack([np.bincount(cube, weights * column) for column in centroids.T], axis=1)
-        weights = np.bincount(cube, weights)
+        weights = np.bincount(cube, weights).astype(float, copy=False)
         centroids, cells = sums / weights[:, np.newaxis], cells[first] >> 1
         yield Cubes(float(side), centroids, weights)

@@ -3,7 +3,6 @@
 Marzen and Crutchfield, "Nearly maximally predictive features and their dimensions" (2017).
 """
 
-import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -44,9 +43,12 @@ def mixed_state_dimensions(machine: Machine, *, points: int = 2**19) -> MixedSta
     Finitely many mixed states have both dimensions 0. Countably many have d₁ = 0, but d₀ is that of
     their closure: 0 where they converge geometrically, and 1/2 where they converge as 1/n.
     """
-    model = machine._model
-    cover = mixed_state_cover(model, checked_count("points", points, most=2**26))
-    places = predictive_part(model, cover.beliefs)
+    points = checked_count("points", points, most=2**26)
+    causal = machine._process.causal_states()
+    # Finitely many causal states are the corners of their own simplex.
+    model = causal.machine if causal.finite and causal.machine else machine._model
+    cover = mixed_state_cover(model, points)
+    places = cover.beliefs if causal.finite else predictive_part(model, cover.beliefs)
     scales = resolved_cubes(cover, places)
     counts = np.array([len(cubes.weights) for cubes in scales])
     entropies = np.array([cubes.entropy for cubes in scales])
@@ -55,12 +57,12 @@ def mixed_state_dimensions(machine: Machine, *, points: int = 2**19) -> MixedSta
     fitted = slice(max(0, min(coarse + (len(scales) - coarse) // 4, len(scales) - 4)), len(scales))
 
     box = information = (0.0, 0.0)
-    if not model.unifilar:
+    if not causal.finite:
         span = int(np.linalg.matrix_rank(places - places[0], tol=1e-11))
         box = _slope(np.log2(counts[fitted]), most=span)
-        if not _countable(machine):
+        if causal.machine is None:  # uncountably many
             information = _slope(entropies[fitted], most=span)
-            if span and (exact := separated_dimensions(model)) is not None:
+            if (exact := separated_dimensions(model)) is not None:
                 box, information = (
                     (float(value), float(error)) if error < fit[1] else fit
                     for value, error, fit in zip(*exact, (box, information), strict=True)
@@ -71,12 +73,6 @@ def mixed_state_dimensions(machine: Machine, *, points: int = 2**19) -> MixedSta
     converged = cover.settled and max(box[1], information[1]) <= _TOLERANCE
     sides = np.array([cubes.side for cubes in scales])
     return MixedStateDimensions(*box, *information, converged, sides, counts, entropies, fitted)
-
-
-def _countable(machine: Machine) -> bool:
-    """A finite Cμ means that H(ε) levels off, even if only below the scales in reach."""
-    complexity = machine.bounded("statistical_complexity", tolerance=1e-3)
-    return math.isfinite(complexity.value + complexity.error)
 
 
 def _slower_than_any_power(counts: Integers) -> bool:

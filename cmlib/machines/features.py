@@ -85,7 +85,7 @@ def _word_counts(model: Presentation) -> Floats:
     while len(counts) <= _LONGEST_ORDER:
         longer: Counter[bytes] = Counter()
         for ends, count in words.items():
-            for reached in linked[:, np.frombuffer(ends, bool)].any(axis=1):
+            for reached in np.frombuffer(ends, bool) @ linked:
                 if reached.any():
                     longer[reached.tobytes()] += count
         words = longer
@@ -96,12 +96,12 @@ def _word_counts(model: Presentation) -> Floats:
 
 
 def _simplex_curve(machine: Machine, points: int) -> FeatureCurve:
-    if machine._model.unifilar:
-        # The causal states are corners of the simplex, so cubes of side 1/2 tell them apart.
-        causal, excess = machine.minimised(), machine.bounded("excess_entropy")
+    if (causal := machine._process.causal_states()).finite and causal.machine:
+        # The causal states are corners of their simplex, so cubes of side 1/2 tell them apart.
+        excess = machine.bounded("excess_entropy")
         rows = [
             (1, 1, 0, excess.value, excess.error),
-            (0.5, causal.n_states, causal.statistical_complexity(), 0, 0),
+            (0.5, causal.machine.n_states, causal.complexity.value, 0, 0),
         ]
         return _curve(*np.array(rows, dtype=float).T)
     fine, rough = (_cube_features(machine._model, size) for size in (points, points // 4))

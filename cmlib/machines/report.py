@@ -33,7 +33,7 @@ def report(
     columns = asdict(machine.measures(tolerance=tolerance))
     columns["alphabet_size"] = size
     columns["stationary_distribution"] = machine.stationary_distribution()
-    columns |= _curve_columns(machine, block_length, columns["entropy_rate"]) | listed
+    columns |= _curve_columns(machine, block_length, columns["entropy_rate"], tolerance) | listed
     if dimensions:
         columns |= _dimension_columns(machine)
     if features:
@@ -42,14 +42,17 @@ def report(
     return columns
 
 
-def _curve_columns(machine: Machine, length: int, entropy_rate: float) -> dict[str, Any]:
+def _curve_columns(
+    machine: Machine, length: int, entropy_rate: float, tolerance: float
+) -> dict[str, Any]:
     """Entry L of each curve is for words of L symbols (Crutchfield and Feldman 2003)."""
-    entropies = machine.block_entropies(length)
+    entropies, error = machine._process.block_entropies(length, tolerance)
     rates = np.diff(entropies, prepend=-math.log2(len(machine.alphabet)))
     lengths = np.arange(length + 1)
     surplus = np.maximum(rates - entropy_rate, 0) * (lengths > 0)
     return {
         "block_entropies": entropies,
+        "block_entropies_error": error,
         "entropy_rates": rates,
         "predictability_gains": np.diff(rates, prepend=rates[0]),
         "total_predictability_estimates": rates - rates[0],

@@ -13,6 +13,7 @@ from cmlib.core.validation import Count, StrictModel
 from cmlib.machines.catalogue import CATALOGUE, named_machine, named_process
 from cmlib.machines.files import load_machine
 from cmlib.machines.machine import Machine
+from cmlib.machines.measures import TOLERANCE
 from cmlib.machines.report import report
 from cmlib.systems.base import Batch, ColumnKind, Columns, Parameter, System, Work
 from cmlib.systems.portraits import StateGraph
@@ -61,6 +62,7 @@ _COLUMNS: dict[str, ColumnKind] = {
     "cryptic_order": "real",
     **{name + suffix: "real" for name in _BOUNDED for suffix in ("", "_error")},
     "dimensions_converged": "flag",
+    "block_entropies_error": "real",
     "fitted_from_side": "real",
     "words": "text",
     **dict.fromkeys(_CURVES, "reals"),
@@ -70,7 +72,7 @@ _COLUMNS: dict[str, ColumnKind] = {
 class Settings(StrictModel):
     """How closely to bound the measures, and which optional columns to fill."""
 
-    tolerance: Annotated[float, Field(ge=1e-12, le=1)] = 1e-7
+    tolerance: Annotated[float, Field(ge=1e-12, le=1)] = TOLERANCE
     block_length: Annotated[Count, Field(ge=1, le=4096)] | None = None
     words: Annotated[Count, Field(ge=0, le=12)] = 0
     dimensions: bool = False
@@ -87,6 +89,11 @@ def _machine(point: Mapping[str, Any], folder: Path) -> Machine:
         return load_machine(folder / point["path"])
     parameters = {name: point[name] for name in _PROCESS_PARAMETERS if name in point}
     return named_machine(point["process"], **parameters)
+
+
+def machines_of(batch: Batch) -> Iterator[Machine]:
+    """The machine of each point."""
+    return (_machine(point, batch.folder) for point in _given(batch.points))
 
 
 def _prepare(points: pd.DataFrame, _settings: Settings) -> pd.DataFrame:
@@ -112,7 +119,7 @@ def _prepare(points: pd.DataFrame, _settings: Settings) -> pd.DataFrame:
 
 def _compute(batch: Batch, settings: Settings) -> Columns:
     options = settings.model_dump()
-    rows = [report(_machine(point, batch.folder), **options) for point in _given(batch.points)]
+    rows = [report(machine, **options) for machine in machines_of(batch)]
     return {name: [row[name] for row in rows] for name in rows[0]}
 
 
@@ -121,19 +128,23 @@ def _work(points: pd.DataFrame, settings: Settings) -> Work:
     unifilar = {name: named_machine(name).is_unifilar() for name in names.dropna().unique()}
     easy = names.map(unifilar).eq(True).to_numpy()
     extras = 0.5 * settings.dimensions + 1.0 * settings.features
-    return Work(seconds=np.where(easy, 0.01, 0.3 + extras), megabytes=np.where(easy, 20, 400))
+    return Work(
+        seconds=np.where(easy, 0.003, np.where(names.eq("mess3"), 5, 0.1) + extras),
+        megabytes=np.where(easy, 20, 400),
+    )
 
 
 def _portrait(batch: Batch, _settings: Settings) -> StateGraph:
-    machine = _machine(next(_given(batch.points)), batch.folder)
-    return StateGraph(machine.matrices, [str(symbol) for symbol in machine.alphabet])
+    machine = next(machines_of(batch))
+    alphabet, states = (list(map(str, names)) for names in (machine.alphabet, machine.states))
+    return StateGraph(machine.matrices, alphabet, states)
 
 
 SYSTEM = System(
     title="Hidden Markov models",
     parameters={
         "process": Parameter("text", optional=True, choices=tuple(CATALOGUE)),
-        "path": Parameter("path", optional=True),
+        "path": Parameter("path", optional=True, check_file=load_machine),
         **_PROCESS_PARAMETERS,
     },
     settings=Settings,

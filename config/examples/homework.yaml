@@ -8,6 +8,10 @@ sweeps:
     parameters:
       process: [period_01, golden_mean, even]
     settings: {words: 4, block_length: 16}
+  reconstructed:
+    system: inference_trial
+    parameters: {process: [golden_mean, even], symbols: 1e6}
+    settings: {method: subtree, history_length: 3, morph_length: 2}
 
 figures:
   machines: {kind: portraits, sweep: processes}
@@ -15,3 +19,5 @@ figures:
   tables: {kind: length_tables, sweep: processes, longest: 4}
   curves: {kind: length_curves, sweep: processes}
   growth: {kind: entropy_growth, sweep: processes}
+  golden-mean-reconstruction: {kind: reconstruction, sweep: reconstructed, where: {process: golden_mean}}
+  even-reconstruction: {kind: reconstruction, sweep: reconstructed, where: {process: even}}

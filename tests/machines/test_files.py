@@ -33,6 +33,7 @@ def test_a_version_1_file_still_opens():
         'edges: [[A, 1, B, 2 / 3], [A, "0", A, "1/3"], [B, "1", A, 1e0]]',
         "edges:\n- {from: A, to: A, symbol: 0, probability: 1/3}\n- [A, 1, B, 2/3]\n"
         "- from: B\n  to: A\n  symbol: 1\n  probability: 1.\n",
+        "edges: [[\xe9, 0, e\u0301, 1/3], [e\u0301, 1, B, 2/3], [B, 1, \xe9, 1]]",
         "matrices: [[[1/3, 0], [0, 0]], [[0, 2/3], [1, 0]]]",
         "alphabet: [0, 1]\nmatrices: {'1': [[0, 2/3], [1, 0]], '0': [[1/3, 0], [0, 0]]}",
     ],

@@ -19,7 +19,7 @@ class EntropyGrowth(RowFigure):
 
     def draw(self, tables: Mapping[str, StoredTable]) -> Figure:
         rows = self.named_rows(tables)
-        figure = Figure(figsize=(PAGE_WIDTH, 0.5 + 2.0 * len(rows)))
+        figure = Figure(figsize=(PAGE_WIDTH, 0.4 + 2.25 * len(rows)))
         for panels, (name, row) in zip(
             figure.subplots(len(rows), 2, squeeze=False), rows, strict=True
         ):
@@ -28,8 +28,9 @@ class EntropyGrowth(RowFigure):
             rate, excess = row["entropy_rate"], row["excess_entropy"]
             draw_entropy_growth(panels[0], curve, entropy_rate=rate, excess_entropy=excess)
             draw_entropy_convergence(panels[1], curve, entropy_rate=rate)
-            for axes, what in zip(panels, ("Growth", "Convergence"), strict=True):
-                axes.set_title(f"{what}: {name}")
+            transient = row.get("transient_information")
+            panels[0].set_title(name if transient is None else f"{name}: $T$ = {transient:.4g}")
+            panels[1].set_title(name)
         return figure
 
     def caption(self) -> str:

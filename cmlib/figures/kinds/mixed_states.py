@@ -29,11 +29,11 @@ class MixedStates(RowFigure):
         for axes, (name, row) in zip(grid, rows, strict=True):
             graph = tables[self.sweep].portrait(row)
             assert isinstance(graph, StateGraph)
-            machine = Machine(graph.matrices)
+            machine = Machine(graph.matrices, states=graph.states)
             cover = mixed_state_cover(machine._model, _POINTS)
             side = max(_SIDE, 2.0**-cover.level)
             cubes = next(c for c in cubes_from_finest(cover, cover.beliefs) if c.side >= side)
-            states = [plain(graph.states[state]) for state in machine._recurrent]
+            states = [plain(machine.states[state]) for state in machine._recurrent]
             draw = _draw_interval if len(states) <= 2 else _draw_polygon
             draw(axes, cubes.centroids, cubes.weights, states)
             axes.set_title(name)
@@ -57,12 +57,13 @@ def _draw_polygon(axes: Axes, beliefs: Floats, weights: Floats, states: list[str
     angles = np.pi / 2 + 2 * np.pi * np.arange(len(states)) / len(states)
     corners = np.column_stack([np.cos(angles), np.sin(angles)])
     axes.fill(*corners.T, fill=False, edgecolor=GUIDE, linewidth=0.6)
-    for corner, state in zip(1.1 * corners, states, strict=True):
-        axes.text(*corner, state, ha="center", va="center")
+    for (x, y), state in zip(1.1 * corners, states, strict=True):
+        axes.text(x, y, state, ha="center", va="center")
     order = weights.argsort()
     highest = weights.max()
     dots = axes.scatter(
-        *(beliefs[order] @ corners).T,
+        beliefs[order] @ corners[:, 0],
+        beliefs[order] @ corners[:, 1],
         c=weights[order],
         s=np.clip(2000 / len(weights), 0.1, 9),
         linewidths=0,
