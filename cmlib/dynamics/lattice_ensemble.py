@@ -17,13 +17,17 @@ _ALL, _NONE = np.uint32(2**LANES - 1), np.uint32(0)
 _SITES_FOR_A_DECK = 320_000
 """Each lane updates at most about this many sites before the deck is shuffled again."""
 _MOST_FLIPS = 0.95
-"""Metropolis's own 1 would flip every spin of a hot lattice in step, and never mix it."""
+"""Metropolis's own 1 would make every move that costs nothing, which can go round in cycles."""
+_HOT = 0.2
+"""With weaker couplings Metropolis flips nearly every spin in every sweep, which mixes nothing."""
 
 
 @dataclass(frozen=True)
 class Look:
     """The lattices at one moment."""
 
+    time: int
+    """In sweeps."""
     words: Words
     moments: NDArray[np.float64]
     """(3, lane): Σ s s′, Σ s s″ and Σ s, for each site."""
@@ -34,7 +38,7 @@ class Look:
 
 
 class Ensemble:
-    """Lanes that start from each of the model's candidates, and last, lanes that start at random."""
+    """Lanes that start from each of the model's candidates, and last, some that start at random."""
 
     def __init__(self, model: Model, side: int, seed: int) -> None:
         self.model, self.side, self.elapsed = model, side, 0
@@ -60,7 +64,8 @@ class Ensemble:
             if self.elapsed % for_a_deck == 0:
                 kernels.shuffle(self._deck, self._chances, self._cards, deal)
             turns = min(for_a_deck - self.elapsed % for_a_deck, end - self.elapsed)
-            kernels.sweep(self._words, self._deck, self._relative, self._invert, turns, cuts)
+            masks = self._relative, self._invert
+            kernels.sweep(self._words, self._deck, self._cards, *masks, turns, cuts)
             self.elapsed += turns
 
         period, sites = self.model.period, self.side**2
@@ -70,7 +75,7 @@ class Ensemble:
         moments[:2] = 2 - unlike * (2 / sites)
         moments[2] = ups.sum(axis=(0, 1)) * (2 / sites) - 1
         tiles = ups.transpose(2, 0, 1) * (2 * period**2 / sites) - 1
-        return Look(self._words.copy(), moments, self.model.energy(moments), tiles)
+        return Look(self.elapsed, self._words.copy(), moments, self.model.energy(moments), tiles)
 
     def keep(self, lanes: Lanes) -> None:
         """Fill every lane with a copy of one of these."""
@@ -98,7 +103,9 @@ def order_parameters(looks: Sequence[Look], patterns: Sequence[Pattern]) -> NDAr
     """(pattern, look, lane): 1 for the pattern itself, however shifted or inverted; 0 for noise."""
     amplitudes = np.abs(np.fft.fft2([look.tiles for look in looks], norm="forward"))
     period = amplitudes.shape[-1]
-    return np.array([(amplitudes * _modes(pattern, period)).sum(axis=(2, 3)) for pattern in patterns])
+    return np.array(
+        [(amplitudes * _modes(pattern, period)).sum(axis=(2, 3)) for pattern in patterns]
+    )
 
 
 @cache
@@ -124,6 +131,7 @@ def _update_rule(model: Model) -> tuple[NDArray[np.float64], np.uint32, np.uint3
     invert = _ALL if model.far < 0 else _NONE
     sums = 2.0 * np.arange(5) - 4
     pull = model.near * sums[:, None] + abs(model.far) * sums + model.field
-    if model.field == 0:  # Metropolis mixes faster, but its one table cannot tell up from down
+    # Metropolis mixes faster, but its one table cannot tell up from down.
+    if model.field == 0 and abs(model.near) + abs(model.far) > _HOT:
         return _MOST_FLIPS * np.exp(2 * np.minimum(pull, 0)), _ALL, invert
     return (1 + np.tanh(pull)) / 2, _NONE, invert  # heat bath

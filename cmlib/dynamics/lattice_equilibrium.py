@@ -1,8 +1,8 @@
-"""Finding the equilibrium phase by a race between ordered and disordered starts, and sampling it."""
+"""Finding the equilibrium phase, by a race between ordered and disordered starts."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,8 +28,16 @@ _ORDERED_PATIENCE, _DISORDERED_PATIENCE = 40, 6
 """Relaxation slows as the susceptibility grows: wait this many sweeps for each unit of it."""
 _TIE = 0.003
 """Free energies closer than this, in bits a site, cannot be told apart."""
+_WALL_BIAS = 0.006
+"""The template overrates the entropy of a lattice full of domain walls by up to this much."""
+_SAFE_MARGIN, _SAFE_TWOFOLD_MARGIN = 2.45, 1.5
+"""Closer than this to another kind of order, a frustrated pattern may survive only because domain
+walls are slow to appear. In long runs they win below margins of about 2.2 and 1.2."""
+_ORDERING = 0.04
+"""A start whose entropy is this close to a pattern's is turning into it."""
 _NOISE = 3
 """In standard errors."""
+_NEGLIGIBLE = 1e-5
 
 
 @dataclass(frozen=True)
@@ -62,17 +70,17 @@ class _Round:
         if not (last or any(map(self._steady, self.holding))):
             return None
 
-        free = self._free_energies()
+        free = self._free_energies
         if self.holding:
             least = min(free[start] for start in self.holding)
             tied = [start for start in self.holding if free[start] < least + _TIE]
             # In a field, lanes that began uniform stay magnetised whatever order they then take.
             leader = min(tied, key=lambda start: self.patterns[start] == UNIFORM)
-            rivals = [start for start in range(len(starts)) if self._rivals(start, leader, free)]
+            rivals = [start for start in range(len(starts)) if self._rivals(start, leader)]
             pattern = self.patterns[leader]
-            if self._steady(leader) and not rivals:
+            if self._steady(leader) and not rivals and self._stable(leader):
                 return Verdict(starts[leader], pattern, True, self._frozen(leader))
-            if last and free[leader] < min(free) + _TIE:
+            if last and free[leader] < min(free) + _WALL_BIAS:
                 return Verdict(starts[leader], pattern, settled=False)
         if not last:
             return None
@@ -99,8 +107,21 @@ class _Round:
         waited = self.ensemble.elapsed >= max(wait, _ORDERED_PATIENCE * susceptibility)
         return waited and is_noise(self.change[self.ensemble.starts[start]])
 
-    def _rivals(self, start: int, leader: int, free: Sequence[float]) -> bool:
+    def _far_ahead(self, start: int) -> bool:
+        """Whether a pattern of a frustrated model is well clear of every other kind of order."""
+        model, pattern = self.ensemble.model, self.patterns[start]
+        safe = _SAFE_TWOFOLD_MARGIN if pattern.period <= 2 else _SAFE_MARGIN
+        return model.frustrated and model.margin(pattern) > safe
+
+    def _stable(self, start: int) -> bool:
+        """Whether a pattern has no close competitor, or else the random start is reaching it."""
+        if not self.ensemble.model.frustrated or self._far_ahead(start):
+            return True
+        return self._entropy(len(self.patterns)) < self._entropy(start) + _ORDERING
+
+    def _rivals(self, start: int, leader: int) -> bool:
         """Whether a start has reached a different state that may be the more stable."""
+        free = self._free_energies
         if start == leader:
             return False
         if start in self.holding:
@@ -109,12 +130,15 @@ class _Round:
                 return False
             if UNIFORM not in pair or self._frozen(start):
                 return free[start] < free[leader] + _TIE
-        return free[start] < free[leader] and not self._agree(self.energy, start, leader)
+        allowance = _WALL_BIAS if self._far_ahead(leader) else 0
+        return free[start] + allowance < free[leader] and not self._agree(
+            self.energy, start, leader
+        )
 
     def _agree(self, values: NDArray[np.float64], first: int, second: int) -> bool:
         one, other = (values[:, self.ensemble.starts[s]].mean(axis=0) for s in (first, second))
         noise = math.hypot(standard_error(one), standard_error(other))
-        return bool(abs(one.mean() - other.mean()) <= _NOISE * noise)
+        return bool(abs(one.mean() - other.mean()) <= _NOISE * noise + _NEGLIGIBLE)
 
     def _all_mixed(self) -> bool:
         """Whether every lane has forgotten its start, and no longer changes but by chance."""
@@ -127,7 +151,7 @@ class _Round:
             self.ensemble.elapsed >= _DISORDERED_PATIENCE * susceptibility
             and is_noise(self.change)
             # Lanes that keep their rank in energy from look to look have not mixed.
-            and self.energy.mean(axis=0).var() <= 0.5 * self.energy.var()
+            and self.energy.mean(axis=0).var() <= 0.5 * self.energy.var() + _NEGLIGIBLE**2
             and all(
                 self._agree(self.energy, start, disorder)
                 and self._agree(self.order[start], start, disorder)
@@ -136,16 +160,17 @@ class _Round:
             and not ordered_differently(spins(self.looks[-1:], ALL_LANES))
         )
 
+    def _entropy(self, start: int) -> float:
+        return entropy_density(spins(self.looks[-2:], self.ensemble.starts[start]))
+
+    @cached_property
     def _free_energies(self) -> list[float]:
         """u / (T ln 2) − hμ for each start. Equilibrium has the least."""
-        starts = self.ensemble.starts
-        energy = [float(self.energy[-2:, lanes].mean()) for lanes in starts]
+        energy = [float(self.energy[-2:, lanes].mean()) for lanes in self.ensemble.starts]
         # No entropy can make up more than a bit.
         return [
-            own - entropy_density(spins(self.looks[-2:], lanes))
-            if own < min(energy) + 1
-            else math.inf
-            for own, lanes in zip(energy, starts, strict=True)
+            own - self._entropy(start) if own < min(energy) + 1 else math.inf
+            for start, own in enumerate(energy)
         ]
 
 
@@ -168,4 +193,4 @@ def standard_error(values: NDArray[np.float64]) -> float:
 
 def is_noise(changes: NDArray[np.float64]) -> bool:
     """Whether the mean of independent changes could be zero."""
-    return bool(abs(changes.mean()) <= _NOISE * standard_error(changes) + 1e-5)
+    return bool(abs(changes.mean()) <= _NOISE * standard_error(changes) + _NEGLIGIBLE)

@@ -35,5 +35,5 @@ rotated: Any = _rotated
 stack_words: Any = _stack_words
 """stack_words() points to SCRATCH_WORDS words that no array can overlap.
 
-A loop that writes only there is vectorised without checks for overlap, which cost more than it does.
+A loop that writes only there is vectorised without the costly checks for overlap.
 """

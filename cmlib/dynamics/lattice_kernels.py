@@ -6,7 +6,8 @@ side. Each diagonal repeats its last sites before its first, and its first after
 
 Drawing a random number for each spin would take many times as long as updating it. Instead a *deck*
 holds the outcomes of 65,536 evenly spaced random numbers in shuffled order. Each diagonal cuts the
-deck at a random word and bit, and the deck is shuffled again every few sweeps.
+deck at a random word, each site turns its word by a random number of bits, and the deck is shuffled
+again every few sweeps.
 """
 
 from typing import Any
@@ -36,7 +37,7 @@ DECK_SIZE = 15 * _PLANE
 def shuffle(deck: Words, chances: NDArray[np.float64], cards: Words, seed: np.uint64) -> None:
     """Deal a deck whose outcome is 1 with probability `chances[near, far]`, which rises with far.
 
-    `cards` is scratch space of LANES × DECK_WORDS.
+    `cards`, of LANES × DECK_WORDS, is left holding the random numbers themselves.
     """
     keys = random_word(seed, 0), random_word(seed, 1), random_word(seed, 2), random_word(seed, 3)
     for position in range(_CARDS):
@@ -79,13 +80,15 @@ def _mixed(card: Any, key: Any) -> Any:
 @inner
 def _count_of_four(a: Any, b: Any, c: Any, d: Any) -> tuple[Any, Any, Any]:
     """The ones, twos and fours bit of a + b + c + d, in every lane."""
-    odd, most = np.uint32(a ^ b ^ c), _choose(np.uint32(a ^ b), c, a)
-    return np.uint32(odd ^ d), np.uint32(most ^ (odd & d)), np.uint32(most & odd & d)
+    a, b, c, d = np.uint32(a), np.uint32(b), np.uint32(c), np.uint32(d)
+    odd, most = np.uint32(a ^ b ^ c), _choose(a ^ b, c, a)
+    carry = np.uint32(odd & d)
+    return np.uint32(odd ^ d), np.uint32(most ^ carry), np.uint32(most & carry)
 
 
 @inner
 def _choose(mask: Any, where_set: Any, where_clear: Any) -> Any:
-    return np.uint32(where_clear ^ (mask & (where_set ^ where_clear)))
+    return np.uint32(where_clear ^ np.uint32(mask & (where_set ^ where_clear)))
 
 
 @inner
@@ -98,7 +101,13 @@ def _look_up(deck: Words, place: int, ones: Any, twos: Any, fours: Any) -> Any:
 
 @kernel
 def sweep(
-    words: Words, deck: Words, relative: np.uint32, invert: np.uint32, sweeps: int, seed: np.uint64
+    words: Words,
+    deck: Words,
+    cards: Words,
+    relative: np.uint32,
+    invert: np.uint32,
+    sweeps: int,
+    seed: np.uint64,
 ) -> None:
     """Update every site `sweeps` times, by the deck's outcome for its near and far counts.
 
@@ -108,11 +117,11 @@ def sweep(
     """
     side, width = words.shape
     updated = stack_words()
-    for turn in range(sweeps):
+    for done in range(sweeps):
         for d in range(side):
-            cut = random_word(seed, turn * side + d)
+            cut = random_word(seed, done * side + d)
             hand = deck[np.int64(cut % np.uint64(DECK_WORDS)) :]
-            bits = np.int64(cut >> np.uint64(59))
+            turns = cards[np.int64(cut >> np.uint64(32)) % (_CARDS - 2 * MAX_SIDE) :]
             here, before, far_before = words[d], words[d - 1], words[d - 2]
             after, far_after = words[d + 1 - side], words[d + 2 - side]
             for x in range(width - 2 * HALO):
@@ -128,6 +137,7 @@ def sweep(
                     far_after[x + 4] ^ other,
                 )
                 # Turning the counts and then the outcome is cheaper than turning the deck.
+                bits = turns[x]
                 n1, n2, n4 = rotated(n1, bits), rotated(n2, bits), rotated(n4, bits)
                 f1, f2, f4 = rotated(f1, bits), rotated(f2, bits), rotated(f4, bits)
                 least_1 = _look_up(hand, x, n1, n2, n4)
@@ -148,30 +158,37 @@ def tally(words: Words, unlike: NDArray[np.uint32], ups: NDArray[np.uint32]) -> 
     `unlike` is (2, LANES), and `ups` is (period, period, LANES), by diagonal and column.
     """
     side, period = len(words), len(ups)
-    row = stack_words()
-    for d in range(side):
-        here, before, far_before = words[d], words[d - 1], words[d - 2]
-        for lane in range(2 * LANES):
-            row[lane] = 0
-        for x in range(side):
-            own = here[x + 2]
-            left, up = np.uint32(own ^ before[x + 1]), np.uint32(own ^ before[x + 2])
-            far_left, far_up = np.uint32(own ^ far_before[x]), np.uint32(own ^ far_before[x + 2])
-            for lane in range(LANES):
-                row[lane] += _bit(left, lane) + _bit(up, lane)
-                row[LANES + lane] += _bit(far_left, lane) + _bit(far_up, lane)
-        for lane in range(LANES):
-            unlike[0, lane] += row[lane]
-            unlike[1, lane] += row[LANES + lane]
-        for column in range(period):
-            for lane in range(LANES):
-                row[lane] = 0
-            for x in range(column, side, period):
-                own = here[x + 2]
-                for lane in range(LANES):
-                    row[lane] += _bit(own, lane)
-            for lane in range(LANES):
-                ups[d % period, column, lane] += row[lane]
+    # A class's words are gathered first, so that the sums run over long vector loops.
+    gathered = np.empty(2 * side * side, np.uint32)
+    for reach in (1, 2):
+        for d in range(side):
+            here, above, left = (
+                words[d, HALO:],
+                words[d - reach, HALO:],
+                words[d - reach, HALO - reach :],
+            )
+            down, across = gathered[2 * d * side :], gathered[(2 * d + 1) * side :]
+            for x in range(side):
+                down[x], across[x] = here[x] ^ above[x], here[x] ^ left[x]
+        _add_lanes(gathered, unlike[reach - 1])
+    tiles = side // period
+    for place in range(period * period):
+        first, column = divmod(place, period)
+        for d in range(tiles):
+            here, row = words[first + d * period, HALO + column :], gathered[d * tiles :]
+            for x in range(tiles):
+                row[x] = here[np.uint64(x * period)]
+        _add_lanes(gathered[: tiles * tiles], ups[first, column])
+
+
+@inner
+def _add_lanes(words: Words, totals: NDArray[np.uint32]) -> None:
+    """Add to each lane's total its set bits in `words`."""
+    for lane in range(LANES):
+        total = np.uint32(0)
+        for index in range(len(words)):
+            total = np.uint32(total + _bit(words[index], lane))
+        totals[lane] += total
 
 
 @inner

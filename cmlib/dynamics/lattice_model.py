@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 DegeneratePhase = Literal["either", "chessboard", "staircase"]
 
@@ -60,7 +60,7 @@ class Model:
     favourite: Pattern
     """Which of the degenerate patterns to report where they are equally stable."""
     woven: bool = False
-    """With J1 = 0, sites two apart form four independent lattices. The couplings are then theirs."""
+    """With J1 = 0, sites two apart form four independent lattices, whose couplings these are."""
 
     @classmethod
     def at(cls, J1: float, J2: float, B: float, T: float, degenerate: DegeneratePhase) -> "Model":
@@ -77,17 +77,17 @@ class Model:
 
     @property
     def frustrated(self) -> bool:
-        """Whether the far bonds compete with the near ones."""
+        """Whether the far bonds compete with the near ones, or with the field."""
         return self.far < 0
 
-    def energy(self, moments: NDArray[np.float64]) -> NDArray[np.float64]:
+    def energy(self, moments: ArrayLike) -> NDArray[np.float64]:
         """The energy of a site over T ln 2, which is in bits, from its three moments."""
-        near, far, up = moments
+        near, far, up = np.asarray(moments)
         return -(self.near * near + self.far * far + self.field * up) / math.log(2)
 
     @cached_property
-    def candidates(self) -> list[Pattern]:
-        """Up to three patterns to start from, the ground state first."""
+    def _patterns(self) -> list[Pattern]:
+        """Those that can be the ground state for these signs, in order of energy."""
         patterns = []
         if self.near >= 0 or self.field > 0:
             patterns.append(UNIFORM)
@@ -98,9 +98,20 @@ class Model:
             if self.field > 0:
                 patterns.append(STRIPES)
         energies = self.energy(np.transpose([pattern.moments for pattern in patterns]))
-        return [patterns[index] for index in np.argsort(energies, kind="stable")[:3]]
+        return [patterns[index] for index in np.argsort(energies, kind="stable")]
+
+    @property
+    def candidates(self) -> list[Pattern]:
+        """Up to three patterns to start from, the ground state first."""
+        return self._patterns[:3]
 
     @cached_property
     def period(self) -> int:
         """The side must be a multiple of this, or an ordered lattice would have a seam."""
         return math.lcm(*(pattern.period for pattern in self.candidates))
+
+    def margin(self, pattern: Pattern) -> float:
+        """How far a pattern's energy lies below that of any other kind of order, in bits a site."""
+        kind = DEGENERATE if pattern in DEGENERATE else (pattern,)
+        others = [other.moments for other in self._patterns if other not in kind]
+        return float(self.energy(np.transpose(others)).min() - self.energy(pattern.moments))

@@ -1,4 +1,4 @@
-"""Samples of one phase: its name, its lattices turned the same way, and the effect of their size."""
+"""Samples of one phase: its name, its lattices turned one way, and the effect of their size."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cmlib.dynamics.lattice_ensemble import ALL_LANES, Look, energies, order_parameters, spins
-from cmlib.dynamics.lattice_model import ALTERNATING, STAIRCASE, UNIFORM, Model, Pattern
+from cmlib.dynamics.lattice_model import ALTERNATING, DEGENERATE, STAIRCASE, UNIFORM, Model, Pattern
 from cmlib.estimation.lattice import CRITICAL_SHARPNESS, is_ordered
 from cmlib.estimation.lattice_patterns import Spins
 
 _CRITICAL_ORDER = 0.15
 """Below this mean order parameter, correlations do not reach around the lattice."""
-# Near an Ising critical point a torus is more ordered than the infinite lattice. The entropy that it
-# lacks, over the energy's standard deviation, is a universal function of the order parameter's
-# standard deviation over its mean. These values are from Kaufman's exact solution for the torus
-# (Physical Review 76, 1232, 1949), at a side of 100.
+# Near an Ising critical point a torus is more ordered than the infinite lattice. The entropy that
+# it lacks, over the energy's standard deviation, is a universal function of the order parameter's
+# standard deviation over its mean. The former is tabulated from Kaufman's exact solution for a side
+# of 100 (Physical Review 76, 1232, 1949), and the latter from long runs.
 _ORDER_SPREAD = (0.135, 0.19, 0.227, 0.265, 0.316, 0.361, 0.455, 0.542, 0.603, 0.679, 0.735)
 _MISSING_ENTROPY = (0, 0.023, 0.059, 0.174, 0.282, 0.289, 0.229, 0.151, 0.09, 0.026, 0)
 
@@ -41,7 +41,7 @@ class Phase:
 
     @cached_property
     def order(self) -> NDArray[np.float64]:
-        """(look, lane): the order parameter of the pattern that won, or else of the ground state."""
+        """(look, lane): the order parameter of the pattern that won, or of the ground state."""
         return order_parameters(self.looks, [self._nearest])[0]
 
     @cached_property
@@ -51,7 +51,12 @@ class Phase:
 
     @property
     def clear(self) -> bool:
-        """Whether there is no doubt about which side of a transition this is."""
+        """Whether there is no doubt about which phase this is."""
+        if (
+            self.won in DEGENERATE
+            and (order_parameters(self.looks, DEGENERATE) > self.order + 1e-9).any()
+        ):
+            return False  # some lanes have turned into the other one
         if not self._twofold:
             return self.won in (self.pattern, UNIFORM)
         return not 0.9 < CRITICAL_SHARPNESS * self.order.std() / max(self.order.mean(), 1e-9) < 1.1
@@ -87,7 +92,9 @@ class Phase:
             simplified = lattices ^ tile
             down = np.array([2 * np.count_nonzero(one) < side**2 for one in simplified])
             simplified ^= down[:, None, None]
-            if self.model.field:  # up and down then differ, and the template must see which is which
+            if (
+                self.model.field
+            ):  # up and down then differ, and the template must see which is which
                 simplified = lattices
             if self.pattern == UNIFORM:
                 lattices = simplified

@@ -1,7 +1,7 @@
 """One point of the Ising lattice, from its couplings to its measures."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,10 +13,17 @@ from cmlib.dynamics.lattice_phase import Phase
 from cmlib.estimation.lattice import LatticeEstimate, measure
 from cmlib.estimation.lattice_patterns import Spins
 
-COUNTED_SITES = 0.4
+COUNTED_SITES = 0.64
 """Over tolerance²: with fewer sites, too many of the 65,536 blocks would go unseen."""
-MOST_LOOKS = 16
+MOST_LOOKS = 12
 """For each look that is counted. Past this they are spaced further apart instead."""
+_EXCESS_TOLERANCE = 20
+"""The largest error of a converged E_I, in tolerances."""
+_CRITICAL_SLOPE = 5
+"""Near a critical point, E_I and E_C change up to this many times as fast as hμ."""
+_LUCK = 1.1
+"""A run that stops once its noise looks small enough underrates it by about this factor."""
+_MEASURES = ("entropy_rate", "excess_entropy", "convergence_excess_entropy")
 
 
 @dataclass(frozen=True)
@@ -31,36 +38,30 @@ def simulate(model: Model, side: int, seed: int, *, tolerance: float, sweeps: in
     """Settle, then sample until hμ is known to within `tolerance`, each for at most `sweeps`."""
     ensemble = Ensemble(model, side, seed)
     verdict, race = settle(ensemble, sweeps)
-    sites = COUNTED_SITES / tolerance**2 / (3 if verdict.frozen or not verdict.settled else 1)
+    sites = COUNTED_SITES / tolerance**2 / (4 if verdict.frozen or not verdict.settled else 1)
     counted = max(2, round(sites / (LANES * side**2)))
     looks, steady = _sample(ensemble, verdict, counted, tolerance, sweeps)
 
     phase = Phase(model, looks, verdict.pattern)
     estimate = _measured(phase, counted)
+    precise = estimate.excess_entropy_error <= _EXCESS_TOLERANCE * tolerance
     missing, doubt = phase.finite_size_effect()
-    # E_I and E_C change up to five times as fast as hμ near a critical point.
-    doubts = [doubt, *[5 * max(missing, doubt)] * 2]
+    doubts = [doubt, *[_CRITICAL_SLOPE * max(missing, doubt)] * 2]
     if not verdict.settled:
-        # The lanes that lost are as far from the winners as the winners may be from the truth.
+        # The winners may be as far from the truth as they are from the rest.
         everyone = _measured(Phase(model, race, None), 2)
         doubts = [getattr(everyone, name) - getattr(estimate, name) for name in _MEASURES]
-    errors = {
-        f"{name}_error": math.hypot(getattr(estimate, f"{name}_error"), doubt)
-        for name, doubt in zip(_MEASURES, doubts, strict=True)
-    }
+
+    columns = vars(estimate).copy()
+    for name, doubt in zip(_MEASURES, doubts, strict=True):
+        columns[f"{name}_error"] = math.hypot(_LUCK * columns[f"{name}_error"], doubt)
+    columns["entropy_rate"] = min(estimate.entropy_rate + missing, 1.0)
+    columns["converged"] = bool(estimate.converged and steady and precise and phase.clear)
     return Equilibrium(
-        **vars(estimate)
-        | errors
-        | {
-            "entropy_rate": min(estimate.entropy_rate + missing, 1),
-            "converged": estimate.converged and steady and phase.clear,
-        },
+        **columns,
         phase=phase.name if verdict.settled or phase.pattern else "undetermined",
         lattice_side=2 * side if model.woven else side,
     )
-
-
-_MEASURES = ("entropy_rate", "excess_entropy", "convergence_excess_entropy")
 
 
 def typical_lattice(model: Model, side: int, seed: int, *, sweeps: int) -> Spins:
@@ -92,6 +93,8 @@ def _sample(
             looks, gap = looks[half:], 2 * gap
         elif len(looks) >= MOST_LOOKS * counted:
             looks, gap = looks[1::2], 2 * gap
+        # A run that needs longer than expected has slow modes, which its first looks still feel.
+        looks = [look for look in looks if 3 * look.time > ensemble.elapsed]
         more = max(counted - len(looks), len(looks) // 4, 2)
         looks += [ensemble.advance(gap) for _ in range(more)]
     return looks, False

@@ -49,10 +49,10 @@ class Patterns:
         return totals / (_UNITS * self._spins.shape[2])
 
     def shortfall(self, cells: range) -> float:
-        """About how far that entropy is too low, for patterns that are too rare to have been seen."""
+        """About how far that entropy is too low, for patterns too rare to have been seen."""
         counts = np.bincount(self._parts(cells), self._counts)
         once, twice = np.count_nonzero(counts == 1), np.count_nonzero(counts == 2)
-        return float(max(once - twice, 0) / self._spins.size)
+        return max(int(once - twice), 0) / self._spins.size
 
     def _parts(self, cells: range) -> NDArray[np.int64]:
         return self._codes >> cells.start & (1 << len(cells)) - 1

@@ -4,25 +4,39 @@ from typing import Annotated
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
+from cmlib.core.errors import InputError
 from cmlib.core.validation import Count, StrictModel
 from cmlib.dynamics.lattice_model import DegeneratePhase, Model
-from cmlib.dynamics.lattice_sampling import simulate, typical_lattice
+from cmlib.dynamics.lattice_sampling import COUNTED_SITES, simulate, typical_lattice
 from cmlib.estimation.lattice import LATTICE_COLUMNS
 from cmlib.estimation.result import as_columns
 from cmlib.systems.base import Batch, Columns, Parameter, System, Work
 from cmlib.systems.portraits import Lattice
 
+_MAX_SIDE = 2000
 _UNFRUSTRATED_PATIENCE = 32
+"""Without frustration a longer run always settles, and only critical points need one."""
+
+
+def _within_memory(side: int) -> int:
+    if side > _MAX_SIDE:
+        raise InputError(
+            f"the limit is {_MAX_SIDE}, where a point needs 2 GB of memory, not {side}"
+        )
+    return side
 
 
 class Settings(StrictModel):
     """How large a lattice to simulate, and how hard to try."""
 
-    side: Annotated[Count, Field(ge=16, le=2000)] = 100
+    side: Annotated[Count, Field(ge=16), AfterValidator(_within_memory)] = 100
+    """Rounded up where the ground state would not fit."""
     tolerance: Annotated[float, Field(ge=1e-4, le=0.01)] = 5e-4
-    sweeps: Annotated[Count, Field(ge=64, le=10**8)] = 2048
+    """The standard error of hμ at which sampling stops."""
+    sweeps: Annotated[Count, Field(ge=64, le=10**7)] = 2048
+    """The most for settling, and as many again for sampling, where bonds are frustrated."""
     degenerate_phase: DegeneratePhase = "either"
 
 
@@ -42,14 +56,31 @@ def _sweeps(model: Model, settings: Settings) -> int:
 def _compute(batch: Batch, settings: Settings) -> Columns:
     return as_columns(
         [
-            simulate(model, _side(model, settings), int(seed), tolerance=settings.tolerance, sweeps=_sweeps(model, settings))
+            simulate(
+                model,
+                _side(model, settings),
+                int(seed),
+                tolerance=settings.tolerance,
+                sweeps=_sweeps(model, settings),
+            )
             for model, seed in zip(_models(batch.points, settings), batch.seeds, strict=True)
         ]
     )
 
 
 def _work(points: pd.DataFrame, settings: Settings) -> Work:
-    return Work(seconds=0.015)
+    sites, counted = settings.side**2, COUNTED_SITES / settings.tolerance**2
+    # A tenth of frustrated points use all their sweeps; so does a lattice at its critical point.
+    J1, J2, T = (points[name].to_numpy() for name in ("J1", "J2", "T"))
+    solvable = ((J1 == 0) | (J2 == 0)) & (points["B"].to_numpy() == 0)
+    onsager = 2.28 * (np.abs(J1) + np.abs(J2))
+    nearness = np.clip(0.015 * onsager / np.maximum(np.abs(T - onsager), 1e-300), 0, 1) ** 1.5
+    slow = settings.sweeps * np.where(solvable, 1.5 * _UNFRUSTRATED_PATIENCE * nearness, 0.15)
+    sweeps = 200 + slow + 1 / settings.tolerance**2 / sites
+    return Work(
+        seconds=0.003 + 1.2e-9 * sites * sweeps + 2e-9 * max(counted, 200 * sites),
+        megabytes=20 + 4.5e-4 * sites + 6e-6 * counted,
+    )
 
 
 def _portrait(batch: Batch, settings: Settings) -> Lattice:
