@@ -26,15 +26,21 @@ _PORTRAIT_STEPS = 160
 
 
 class Settings(SequenceSettings):
-    """The size of the ring, and how long it runs before it is read."""
+    """The size of a ring, how long it runs before it is read, and how many are read."""
 
     cells: Count = Field(default=50_000, ge=16, le=10**9)
     steps: Count = Field(default=50_000, ge=0, le=10**11)
+    rings: Count | None = Field(default=None, ge=1, le=10**4)
+    """How many independent rings are read together. By default 4 at radius 1, and 1 at radius 2."""
+
+    def rings_at(self, radius: int) -> int:
+        """One ring leaves hμ uncertain by 0.004, and elementary rules are cheap enough for more."""
+        return self.rings or (4 if radius == 1 else 1)
 
     @model_validator(mode="after")
     def _refuse_the_impossible(self) -> "Settings":
-        if self.cells * self.steps > _MOST_UPDATES:
-            raise InputError(f"the limit on cells × steps is {_MOST_UPDATES:.0e}")
+        if self.cells * self.steps * (self.rings or 1) > _MOST_UPDATES:
+            raise InputError(f"the limit on cells × steps × rings is {_MOST_UPDATES:.0e}")
         for name in SequenceSettings.model_fields:
             if (getattr(self, name) or 0) >= self.cells:
                 raise LocatedError((name,), f"must be less than the {self.cells} cells")
@@ -54,12 +60,15 @@ def _prepare(points: pd.DataFrame, _settings: Settings) -> pd.DataFrame:
 
 
 def _estimate(rule: int, radius: int, seed: np.uint64, settings: Settings) -> Estimate:
-    row = evolved(rule, radius, random_cells(seed, settings.cells), settings.steps)
+    first_rows = random_cells(seed, settings.rings_at(radius) * settings.cells)
+    rows = [
+        evolved(rule, radius, row, settings.steps) for row in first_rows.reshape(-1, settings.cells)
+    ]
     estimate = estimate_series(
-        [row], 2, word_length=settings.word_length, history_length=settings.history_length
+        rows, 2, word_length=settings.word_length, history_length=settings.history_length
     )
     # An additive rule keeps coin flips fair on an endless line, but can die out on a ring.
-    if row.min() == row.max() and is_additive(rule, radius):
+    if any(row.min() == row.max() for row in rows) and is_additive(rule, radius):
         return replace(estimate, entropy_rate_error=1.0, converged=False)
     return estimate
 
@@ -72,8 +81,10 @@ def _compute(batch: Batch, settings: Settings) -> Columns:
 def _work(points: pd.DataFrame, settings: Settings) -> Work:
     # Averages over rules, of which many settle early.
     per_update = np.where(points["radius"] == 1, 4e-13, 3e-12)
-    seconds = 1e-3 + 3e-8 * settings.cells + per_update * (settings.cells + 4000) * settings.steps
-    return Work(seconds=seconds, megabytes=3e-5 * settings.cells)
+    rings = points["radius"].map(settings.rings_at).to_numpy()
+    evolving = per_update * (settings.cells + 4000) * settings.steps
+    seconds = 1e-3 + rings * (1e-4 + 6e-8 * settings.cells + evolving)
+    return Work(seconds=seconds, megabytes=5e-5 * settings.cells * rings)
 
 
 def _portrait(batch: Batch, settings: Settings) -> SpaceTime:

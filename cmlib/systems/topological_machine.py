@@ -1,6 +1,5 @@
 """Every topological ε-machine of a size: strongly connected, unifilar, minimal, branches even."""
 
-import math
 import re
 from typing import Any
 
@@ -89,9 +88,9 @@ def _seconds_each(states: int, symbols: int, settings: Settings) -> float:
     """A fit to timings. The beliefs behind E multiply as a power of 1 / tolerance."""
     seconds = 8e-8 * states * symbols
     if tolerance := settings.tolerance_at(states):
-        loosely = 2e-5 * 4.6 ** (states - 4) * (symbols / 2) ** 4
-        power = max(0.43 * states - 2.4 + 0.85 * math.log2(symbols), 0) if states > 2 else 0
-        seconds += 1e-5 + min(loosely * max(1e-2 / tolerance, 1) ** power, 5)
+        loosely = 4.3e-6 * 3.3 ** (states - 4) * (symbols / 2) ** 3
+        power = min(0.16 * 2.35 ** (states - 4) * (symbols / 2) ** 2.4, 2) if states > 2 else 0
+        seconds += 2e-6 + min(loosely * max(1e-2 / tolerance, 1) ** power, 5)
     return seconds
 
 

@@ -66,3 +66,12 @@ def test_the_portrait_follows_the_rule(cells):
 def test_refusals(arguments, message):
     with pytest.raises(ValueError, match=message):
         sweep(**arguments)
+
+
+def test_four_rings_halve_the_scatter():
+    points = pd.DataFrame({"rule": 4, "replicate": range(100)})
+    one, four = (
+        cmlib.sweep("cellular_automaton", points, jobs=1, cells=5000, **settings)["entropy_rate"]
+        for settings in ({"rings": 1}, {})
+    )
+    assert four.std() == pytest.approx(one.std() / 2, rel=0.3)
