@@ -28,7 +28,8 @@ def reconstruction_figure(found: Reconstruction, *, title: str = "") -> Figure:
     rows = math.ceil(len(shown) / _MORPHS_A_ROW)
     heights = [3.2, 1.5 * rows, max(1.7, 0.3 * len(shown))]
     figure = Figure(figsize=(PAGE_WIDTH, sum(heights) + 0.3))
-    top, middle, bottom = figure.subfigures(3, height_ratios=heights)
+    bands = figure.add_gridspec(3, height_ratios=heights)
+    top, middle, bottom = (figure.add_subfigure(bands[band]) for band in range(3))
     if title:
         figure.suptitle(plain(title))
 
@@ -97,7 +98,7 @@ def _draw_tree(
             axes.plot(xs, ys, color=INK, linewidth=0.5, zorder=1)
             along = xs[0] + 0.6 * (xs[1] - xs[0]), ys[0] - 0.6
             axes.text(
-                *along, plain(label.replace("\n1.00", "\n1")), size=5.5, ha="center", va="center",
+                *along, plain(label.replace("\n1.00", "\n1.0")), size=5.5, ha="center", va="center",
                 linespacing=0.95, bbox=_WHITE_BOX,
             )  # fmt: skip
         if stem in states:

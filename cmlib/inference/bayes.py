@@ -13,7 +13,7 @@ import numpy as np
 from cmlib.core.errors import InputError
 from cmlib.inference.draws import draw_measures
 from cmlib.inference.evidence import weigh
-from cmlib.inference.fitted import Fitted
+from cmlib.inference.fitted import Fitted, recurrent_part
 from cmlib.inference.paths import lay_track
 from cmlib.inference.settings import InferenceSettings
 from cmlib.inference.topologies import candidate_groups
@@ -33,13 +33,18 @@ class Model:
     """log₂ P(data | topology)."""
     n_states: int
     family: str
-    fitted: Fitted = field(repr=False)
-    alphabet: Sequence[Hashable] = field(repr=False)
+    _topology: Fitted = field(repr=False)
+    _alphabet: Sequence[Hashable] = field(repr=False)
+
+    @cached_property
+    def fitted(self) -> Fitted:
+        """The edges with their posterior Dirichlet parameters, busiest state first."""
+        return recurrent_part(self._topology.targets, self._topology.weights)[0]
 
     @cached_property
     def machine(self) -> Machine:
         """The topology with its posterior mean transition probabilities."""
-        return self.fitted.machine(self.alphabet)
+        return self.fitted.machine(self._alphabet)
 
 
 @dataclass(frozen=True, eq=False)

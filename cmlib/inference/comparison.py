@@ -3,12 +3,15 @@
 import math
 
 from cmlib.core.compiled import inner
-from cmlib.inference.tree import Weights
+from cmlib.inference.tree import Index, Weights
+
+ROUNDING = 1e-6
+"""Closer scores are ties. The order of a sum, and so of the symbols, must decide nothing."""
 
 
 @inner
 def compare(
-    first: Weights, row: int, second: Weights, other: int, kolmogorov: bool
+    first: Weights, row: int, second: Weights, other: Index, kolmogorov: bool
 ) -> tuple[float, float]:
     """Give ln p for first[row] against second[other], and how strongly they support being one.
 
@@ -33,7 +36,7 @@ def compare(
             widest, rarest, freedom = max(widest, abs(gap)), min(rarest, both), freedom + 1
     if kolmogorov:
         log_p = min(0.0, math.log(2.0) - 2 * size * widest * widest)
-    elif pearson <= freedom:
+    elif pearson <= freedom + ROUNDING:
         log_p = -pearson / (2 * freedom) if freedom else 0.0  # no test rejects here: save the work
     else:
         if rarest * min(total, other_total) < 10 * (total + other_total):
@@ -54,7 +57,7 @@ def compare(
 
 @inner
 def log_chi_squared_tail(statistic: float, freedom: int) -> float:
-    """ln P(χ² > x) = ln Σ e^(−x/2) (x/2)^j / j! over j = k/2 − 1, k/2 − 2, …, plus erfc for odd k."""
+    """ln P(χ² > x): Σ e^(−x/2) (x/2)^j / j! over j = k/2 − 1, k/2 − 2, …, and erfc for odd k."""
     half = statistic / 2
     tail = math.erfc(math.sqrt(half)) if freedom % 2 else 0.0
     power = freedom / 2 - 1

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from cmlib.inference.determinisation import determinise
-from cmlib.inference.paths import Track, edge_counts, lay_track
+from cmlib.inference.paths import Track, counts_after_opening, lay_track
 from cmlib.inference.scoring import log_score
 from cmlib.inference.splitting import Classes, split_histories
-from cmlib.inference.tree import Indices, ParseTree, Weights, deepest_tree
+from cmlib.inference.tree import ParseTree, Weights, deepest_tree
 from cmlib.information.entropy import entropy
 from cmlib.information.symbols import Joined
 
@@ -60,7 +60,7 @@ def reconstruct_complexity(
 
 def _best_counts(track: Track, tree: ParseTree, classes: Classes, depth: int) -> Weights:
     """Counts of [state, symbol] for the better of the two ways to determinise."""
-    fits: dict[bytes, tuple[Weights, Indices]] = {}
+    fits: dict[bytes, Weights] = {}
     for markov in (False, True):
         targets = determinise(
             tree,
@@ -73,8 +73,5 @@ def _best_counts(track: Track, tree: ParseTree, classes: Classes, depth: int) ->
             most_states=len(tree.counts),
         )
         if (key := targets.tobytes()) not in fits:
-            fits[key] = edge_counts(track, targets), targets
-    counts, targets = max(fits.values(), key=lambda fit: log_score(fit[0]))
-    # Each series opens in transient states, whose histories are still too short.
-    openings = np.minimum(track.bounds[:-1] + depth, track.bounds[1:])
-    return counts - edge_counts(track, targets, stops=openings)
+            fits[key] = counts_after_opening(track, targets, least=depth)
+    return max(fits.values(), key=log_score)

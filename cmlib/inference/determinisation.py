@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from cmlib.core.compiled import inner, kernel
-from cmlib.inference.comparison import compare
+from cmlib.inference.comparison import ROUNDING, compare
 from cmlib.inference.splitting import Classes
-from cmlib.inference.tree import Indices, ParseTree, Weights
+from cmlib.inference.tree import Index, Indices, ParseTree, Weights
 
 
 def determinise(
@@ -75,7 +75,8 @@ def _determinise(
         if targets[source, symbol] < 0:
             # The founder's continuation decides, where there is one: it has the most data.
             probe = children[founders[source], symbol] or node
-            best, best_support = np.int64(states[suffixes[probe]]), -math.inf
+            best: Index = np.int64(states[suffixes[probe]])
+            best_support = -math.inf
             if needed_from[probe] <= depth:
                 best = n_states if n_states < len(founders) else best
                 for state in range(n_states):
@@ -84,7 +85,7 @@ def _determinise(
                         counts, children, suffixes, lengths, labels, needed_from, depth, markov,
                         significance, kolmogorov, pairs,
                     )  # fmt: skip
-                    if support > best_support:
+                    if support > best_support + ROUNDING:
                         best, best_support = state, support
             if best == n_states:
                 founders[best] = probe

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from cmlib.core.compiled import inner, kernel
 from cmlib.inference.paths import Positions, Track, run, spell_out, walk
 from cmlib.inference.synchronisation import FORBIDDEN, IN_DOUBT, synchronise
-from cmlib.inference.tree import Indices, Weights
+from cmlib.inference.tree import Index, Indices, Weights
 
 _LONGEST_OPENING = 256
 
@@ -115,7 +115,7 @@ def _log_opening(
     shortcuts: NDArray[np.uint32],
     counts: Weights,
     trial: Weights,
-) -> tuple[float, int]:
+) -> tuple[float, Index]:
     """ln Σ_s P(s) P(codes[start:stop] | counts, s), and the start state s of the largest term."""
     best, best_gain, relative_sum = np.int64(0), -math.inf, 0.0
     for first in range(len(targets)):
@@ -160,7 +160,7 @@ def _log_predictive(
     codes: NDArray[Any],
     start: int,
     stop: int,
-    first: int,
+    first: Index,
     counts: Weights,
     alpha: float,
 ) -> float:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
@@ -42,10 +41,10 @@ class Fitted:
         return Machine(matrices, alphabet=alphabet, states=list(names))
 
 
-def recurrent_part(targets: Indices, counts: Weights) -> tuple[Fitted, NDArray[np.intp]]:
+def recurrent_part(targets: Indices, counts: Weights) -> tuple[Fitted, Indices]:
     """Drop transient states: keep the strongly connected set that holds most of the counts.
 
-    Also gives the old number of each new state, busiest first. With no cycle, nothing is left.
+    Also gives each old state's new number, busiest first, or −1. With no cycle, nothing is left.
     """
     size = len(targets)
     sources, symbols = np.nonzero(counts)
@@ -59,4 +58,21 @@ def recurrent_part(targets: Indices, counts: Weights) -> tuple[Fitted, NDArray[n
     kept = kept[np.argsort(-visits[kept], kind="stable")]
     numbers = np.full(size, -1, np.int32)
     numbers[kept] = np.arange(len(kept))
-    return Fitted(np.where(inside[kept] > 0, numbers[targets[kept]], -1), inside[kept]), kept
+    return Fitted(np.where(inside[kept] > 0, numbers[targets[kept]], -1), inside[kept]), numbers
+
+
+def without_twins(fitted: Fitted, numbers: Indices) -> tuple[Fitted, Indices]:
+    """Merge states whose only edge is the same, and update the `numbers` that refer to them."""
+    while True:
+        targets, weights = fitted.targets, fitted.weights
+        first: dict[bytes, int] = {}
+        merged = np.arange(len(targets) + 1, dtype=np.int32)
+        merged[-1] = -1  # so that "no state" maps to itself
+        for state in np.flatnonzero(np.count_nonzero(weights, axis=1) == 1):
+            merged[state] = first.setdefault(targets[state].tobytes(), int(state))
+        if (merged[:-1] == np.arange(len(targets))).all():
+            return fitted, numbers
+        pooled = np.zeros_like(weights)
+        np.add.at(pooled, merged[:-1], weights)
+        fitted, renumbered = recurrent_part(merged[targets], pooled)
+        numbers = np.where(numbers < 0, -1, renumbered[merged[numbers]])

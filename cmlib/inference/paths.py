@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cmlib.core.compiled import inner, kernel
-from cmlib.inference.tree import Indices, Weights, read_only
+from cmlib.inference.tree import Index, Indices, Weights, read_only
 from cmlib.information.symbols import Joined
 
 Positions = NDArray[np.int64]
+
+_OPENING_SHARE, _LONGEST_OPENING = 32, 256
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,18 @@ def edge_counts(
     return counts
 
 
+def counts_after_opening(track: Track, targets: Indices, *, least: int = 0) -> Weights:
+    """Run each series from state 0, but leave out its opening, of at least `least` symbols.
+
+    The opening passes through transient states. Charging a machine for those would favour one that
+    keeps them recurrent.
+    """
+    starts, stops = track.bounds[:-1], track.bounds[1:]
+    lengths = np.maximum(np.minimum((stops - starts) // _OPENING_SHARE, _LONGEST_OPENING), least)
+    opening = edge_counts(track, targets, stops=np.minimum(starts + lengths, stops))
+    return edge_counts(track, targets) - opening
+
+
 @kernel
 def _number_blocks(codes: NDArray[Any], base: int, length: int, blocks: NDArray[np.uint16]) -> None:
     for block in range(len(blocks)):
@@ -109,12 +123,12 @@ def _count_edges(
 def walk(
     targets: Indices,
     codes: NDArray[Any],
-    start: int,
+    start: Index,
     stop: int,
-    state: int,
+    state: Index,
     weight: float,
     counts: Weights,
-) -> int:
+) -> Index:
     """Add `weight` to each edge on the way. Give the last state, or −1 if an edge is missing."""
     for position in range(start, stop):
         if state < 0:
@@ -132,10 +146,10 @@ def run(
     spellings: NDArray[Any],
     start: int,
     stop: int,
-    state: int,
+    state: Index,
     shortcuts: NDArray[np.uint32],
     counts: Weights,
-) -> int:
+) -> Index:
     """Like `walk`, but whole blocks stay in `shortcuts` until `spell_out` is called."""
     kinds, length = spellings.shape
     if length == 0 or stop - start < 2 * length:

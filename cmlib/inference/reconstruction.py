@@ -6,10 +6,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cmlib.core.errors import InputError
-from cmlib.inference.fitted import Fitted, recurrent_part
+from cmlib.inference.fitted import Fitted, recurrent_part, without_twins
 from cmlib.inference.paths import Track, lay_track
 from cmlib.inference.search import Candidate, parse, ranked_candidates
 from cmlib.inference.settings import InferenceSettings
@@ -36,7 +35,7 @@ class Reconstruction:
     fitted: Fitted = field(repr=False)
     _tree: ParseTree = field(repr=False)
     _targets: Indices = field(repr=False)
-    _recurrent: NDArray[np.intp] = field(repr=False)
+    _numbers: Indices = field(repr=False)
 
     @property
     def histories(self) -> dict[Hashable, list[Word]]:
@@ -68,13 +67,16 @@ class Reconstruction:
 
     @cached_property
     def _members(self) -> dict[Hashable, list[Word]]:
-        names = dict(zip(self._recurrent.tolist(), self.machine.states, strict=True))
+        transients: dict[int, str] = {}
         members: dict[Hashable, list[Word]] = {name: [] for name in self.machine.states}
         states: dict[Word, int] = {(): 0}
         for word in [(), *self._continuations((), self.history_length)]:
             if word:
                 states[word] = int(self._targets[states[word[:-1]], self._codes[word[-1]]])
-            name = names.setdefault(states[word], f"T{len(names) - self.machine.n_states}")
+            if (number := self._numbers[states[word]]) >= 0:
+                name = self.machine.states[number]
+            else:
+                name = transients.setdefault(states[word], f"T{len(transients)}")
             members.setdefault(name, []).append(word)
         return members
 
@@ -107,8 +109,8 @@ def reconstruct(
     """The best machine that the method finds, without its transient states."""
     tree, track = parse(data, settings), lay_track(data)
     for candidate in ranked_candidates(track, tree, settings):
-        fitted, recurrent, coverage = without_transients(track, candidate)
-        if len(recurrent):
+        fitted, numbers, coverage = without_transients(track, candidate)
+        if len(fitted.targets):
             return Reconstruction(
                 fitted.machine(alphabet),
                 candidate.history_length,
@@ -118,22 +120,20 @@ def reconstruct(
                 fitted,
                 tree,
                 candidate.targets,
-                recurrent,
+                numbers,
             )
     raise InputError(f"no state recurs at a history_length of {settings.history_length}")
 
 
-def without_transients(
-    track: Track, candidate: Candidate
-) -> tuple[Fitted, NDArray[np.intp], float]:
-    """The recurrent machine, the old numbers of its states, and the share of the data on it."""
+def without_transients(track: Track, candidate: Candidate) -> tuple[Fitted, Indices, float]:
+    """The recurrent machine, each old state's number in it, and the share of the data on it."""
     # Before it synchronises, a series may be in the wrong state and leave a false edge behind.
     counts = synchronised_counts(track, candidate.targets)
-    fitted, recurrent = recurrent_part(candidate.targets, counts)
+    fitted, numbers = recurrent_part(candidate.targets, counts)
     if fitted.weights.sum() < candidate.counts.sum() / 4:
         counts = candidate.counts
-        fitted, recurrent = recurrent_part(candidate.targets, counts)
-    return fitted, recurrent, float(fitted.weights.sum() / counts.sum())
+        fitted, numbers = recurrent_part(candidate.targets, counts)
+    return *without_twins(fitted, numbers), float(fitted.weights.sum() / counts.sum())
 
 
 def spelled(word: Word, alphabet: Sequence[Hashable]) -> str:

@@ -8,9 +8,10 @@ from functools import partial
 import numpy as np
 
 from cmlib.core.errors import InputError
+from cmlib.inference.comparison import ROUNDING
 from cmlib.inference.determinisation import determinise
 from cmlib.inference.fitted import most_states
-from cmlib.inference.paths import Track, edge_counts
+from cmlib.inference.paths import Track, counts_after_opening, edge_counts
 from cmlib.inference.scoring import log_score
 from cmlib.inference.settings import LONGEST_HISTORY, InferenceSettings
 from cmlib.inference.splitting import Classes, split_histories
@@ -55,7 +56,7 @@ def parse(data: Joined, settings: InferenceSettings) -> ParseTree:
     needed = (settings.history_length or 0) + beyond
     if needed > longest:
         raise InputError(
-            f"these lengths need a series of {needed + 1:,} symbols; the longest has {longest + 1:,}"
+            f"the lengths given need a series of {needed + 1:,} symbols, not {longest + 1:,}"
         )
     if settings.method == "subtree" and settings.morph_length is None:
         beyond = max(_MORPH_LENGTHS) - 1
@@ -89,20 +90,20 @@ def ranked_candidates(
         for length in _history_lengths(tree.depth - ladder.morph_length + 1, settings):
             targets = ladder.build(length)
             if (key := targets.tobytes()) not in found:
-                counts = edge_counts(track, targets)
+                counts = counts_after_opening(track, targets)
                 found[key] = Candidate(
                     targets, counts, log_score(counts), length, ladder.morph_length,
                     ladder.significance,
                 )  # fmt: skip
             score, work = found[key].score, len(targets) * targets.size * (1 + length // 16)
-            wasted = 0 if score > best else wasted + work
-            ladder_wasted = 0 if score > ladder_best else ladder_wasted + work
+            wasted = 0 if score > best + ROUNDING else wasted + work
+            ladder_wasted = 0 if score > ladder_best + ROUNDING else ladder_wasted + work
             best, ladder_best = max(best, score), max(ladder_best, score)
             if ladder_wasted > _LADDER_PATIENCE:
                 break
         if wasted > _PATIENCE:
             break
-    return sorted([*found.values(), *cycles], key=lambda candidate: -candidate.score)
+    return sorted([*found.values(), *cycles], key=lambda candidate: -round(candidate.score, 6))
 
 
 def _cycle(track: Track, tree: ParseTree, settings: InferenceSettings) -> Iterator[Candidate]:

@@ -28,24 +28,34 @@ _METHODS_OF: dict[str, tuple[Method, ...]] = {
 class InferenceSettings(StrictModel):
     """Whatever is left as None is chosen from the data."""
 
-    method: Method = Field("cssr", description="How to infer the machine.")
-    max_history: Count | None = Field(None, ge=0, description="The longest history to try.")
+    method: Method = Field(default="cssr", description="How to infer the machine.")
+    max_history: Count | None = Field(default=None, ge=0, description="The longest history to try.")
     history_length: Count | None = Field(
-        None, ge=0, le=LONGEST_HISTORY, description="cssr, subtree: use exactly this length."
+        default=None,
+        ge=0,
+        le=LONGEST_HISTORY,
+        description="cssr, subtree: use exactly this length.",
     )
     significance: float | None = Field(
-        None, gt=0, lt=1, description="cssr, subtree: the chance of a false split."
+        default=None, gt=0, lt=1, description="cssr, subtree: the chance of a false split."
     )
-    test: Test = Field("chi2", description="cssr, subtree: χ² or Kolmogorov-Smirnov.")
+    test: Test = Field(default="chi2", description="cssr, subtree: χ² or Kolmogorov-Smirnov.")
     morph_length: Count | None = Field(
-        None, ge=1, le=32, description="subtree: the length of the futures to compare."
+        default=None, ge=1, le=32, description="subtree: the length of the futures to compare."
     )
-    candidates: Family = Field("general", description="bayes: the family of topologies.")
-    max_states: Count | None = Field(None, ge=1, description="bayes: the largest candidate.")
+    candidates: Family = Field(default="general", description="bayes: the family of topologies.")
+    max_states: Count | None = Field(
+        default=None, ge=1, description="bayes: the largest candidate."
+    )
     alpha: float = Field(
-        1.0, ge=1e-6, le=1e6, description="bayes: the Dirichlet prior on each state's edges."
+        default=1.0,
+        ge=1e-6,
+        le=1e6,
+        description="bayes: the Dirichlet prior on each state's edges.",
     )
-    beta: float = Field(4.0, ge=0, le=1e6, description="bayes: the prior is ∝ exp(−β states).")
+    beta: float = Field(
+        default=4.0, ge=0, le=1e6, description="bayes: the prior is ∝ exp(−β states)."
+    )
 
     @model_validator(mode="after")
     def _refuse_idle_options(self) -> Self:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cmlib.core.compiled import kernel
-from cmlib.inference.comparison import compare
+from cmlib.inference.comparison import ROUNDING, compare
 from cmlib.inference.tree import Indices, ParseTree, Weights
 
 
@@ -79,7 +79,7 @@ def _split(
         for label in range(n_classes):
             if label != inherited:
                 log_p, support = compare(counts, node, pools, np.int64(label), kolmogorov)
-                if log_p >= log_level and support > best_support:
+                if log_p >= log_level and support > best_support + ROUNDING:
                     best, best_support = label, support
         if best == rest:
             continue  # no room for another class

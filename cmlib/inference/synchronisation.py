@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from cmlib.core.compiled import inner, kernel
 from cmlib.inference.paths import Positions, Track, edge_counts
-from cmlib.inference.tree import Indices, Weights
+from cmlib.inference.tree import Index, Indices, Weights
 
 FORBIDDEN, IN_DOUBT = -1, -2
 _LONGEST_WAIT = 2**14
@@ -39,7 +39,7 @@ def _synchronise_each(
 @inner
 def synchronise(
     targets: Indices, codes: NDArray[Any], start: int, stop: int, scratch: Indices
-) -> tuple[int, int]:
+) -> tuple[int, Index]:
     """The first position at which only one state is possible, and that state.
 
     The state is FORBIDDEN if none is possible, and IN_DOUBT if several still are at `stop`.

@@ -85,7 +85,7 @@ def _enumerable(alphabet_size: int, most: int) -> int:
 def _enumerated(states: int, alphabet_size: int, *, minimal: bool = True) -> Indices:
     """The topologies of that size that use every symbol."""
     targets = topological_machines(states, alphabet_size, minimal=minimal)
-    return targets[(targets >= 0).any(axis=1).all(axis=1)].astype(np.int32)
+    return targets[np.all((targets >= 0).any(axis=1), axis=1)].astype(np.int32)
 
 
 def _topological(alphabet_size: int, max_states: int | None) -> Iterator[Group]:

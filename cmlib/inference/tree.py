@@ -11,6 +11,8 @@ from cmlib.information.symbols import Joined
 
 Indices = NDArray[np.int32]
 Weights = NDArray[np.float64]
+Index = int | np.int64
+"""Kernels widen an index to int64 before a call, so that each function compiles once."""
 
 MOST_CELLS = 2**24
 """The limit on histories × symbols, which keeps a tree under about 300 MB."""
