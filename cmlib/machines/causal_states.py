@@ -57,9 +57,9 @@ def causal_states(model: Presentation, *, tolerance: float) -> CausalStates:
             return found
         if search.word is None:
             return CausalStates(None, False, exact(math.inf))
-        if 4 * limit > _MOST_STATES:
+        if 2 * limit > _MOST_STATES:
             return found
-        limit *= 4
+        limit *= 2
 
 
 class _Search:
@@ -72,41 +72,46 @@ class _Search:
         if not self.word:
             # The filter forgets its start, to the last digit, along a long typical sequence.
             symbols = sample(model, 2000 + 1_000_000 // len(model.edges.source), 0)
-        # For each symbol, the directions that it does not wipe out.
-        factors = map(np.linalg.svd, self._space.maps)
-        self._kept = [u[:, s > self._space.noise * np.linalg.norm(s)] for u, s, _ in factors]
-        self._probe = np.sin(np.arange(1.0, self._space.basis.shape[1] + 1))
         self._beliefs: list[Floats] = []
-        self._points: list[Floats] = []
+        self._marks: list[list[float]] = []
         self._chances: list[list[float]] = []
         self._successors: list[list[int]] = []
         self._tangents: dict[int, Floats] = {}
         self._parents: dict[tuple[int, int], int] = {}
+        # The nodes in order of their marks' shadows on one line, to find near ones by bisection.
+        self._line = np.sin(np.arange(1.0, model.n_states + 1))
         self._shadows: list[float] = []
         self._by_shadow: list[int] = []
         self._queue: list[tuple[float, int, int]] = []
         root = belief_series(model, symbols)[-1]
-        self._add(root, root @ self._space.basis, 1.0, listed=True)
+        if self.word is None:
+            root[root < 1e-30] = 0  # states that an infinite past would have ruled out
+        self._add(root, *self._mark(root), 1.0, listed=True)
 
-    def _add(self, belief: Floats, point: Floats, weight: float, *, listed: bool) -> int:
+    def _mark(self, belief: Floats) -> tuple[list[float], float]:
+        """Coordinates that are equal for equal predictions, and their shadow.
+
+        Logarithms, where they serve, keep beliefs apart near the edges of the simplex.
+        """
+        mark = np.log(belief + 1e-300) if self._space.faithful else belief @ self._space.basis
+        return mark.tolist(), float(mark @ self._line[: len(mark)])
+
+    def _add(
+        self, belief: Floats, mark: list[float], shadow: float, weight: float, *, listed: bool
+    ) -> int:
         node = len(self._beliefs)
         self._beliefs.append(belief)
-        self._points.append(point)
+        self._marks.append(mark)
         self._chances.append((belief @ self._model.symbol_probabilities).tolist())
         self._successors.append([-1] * self._model.n_symbols)
         for symbol, chance in enumerate(self._chances[node]):
             if chance > 0:
                 heapq.heappush(self._queue, (-weight * chance, node, symbol))
         if listed:
-            place = bisect(self._shadows, shadow := float(point @ self._probe))
+            place = bisect(self._shadows, shadow)
             self._shadows.insert(place, shadow)
             self._by_shadow.insert(place, node)
         return node
-
-    def _nearest(self, point: Floats) -> tuple[float, int]:
-        place = bisect(self._shadows, float(point @ self._probe))
-        nearby = self._by_shadow[max(0, place - 2) : place + 2]
-        return min((math.dist(point, self._points[node]), node) for node in nearby)
 
     def _follow(self, parent: int, symbol: int, weight: float) -> int:
         """The node that `symbol` leads to, which is new unless its prediction is exactly known.
@@ -117,28 +122,41 @@ class _Search:
         """
         belief = self._beliefs[parent] @ self._model.matrices[symbol]
         belief /= belief.sum()
-        point = belief @ self._space.basis
-        distance, twin = self._nearest(point)
+        mark, shadow = self._mark(belief)
+        place = bisect(self._shadows, shadow)
+        nearby = self._by_shadow[max(0, place - 2) : place + 2]
+        distance, twin = min((math.dist(mark, self._marks[node]), node) for node in nearby)
         same = distance <= max(1e-11, 10 * self._space.noise)
         if distance > _NEAR and not same:
-            return self._add(belief, point, weight, listed=True)
-        tangent = point - self._points[twin]
-        if (other := self._parents.get((twin, symbol))) is not None:
-            apart = self._points[parent] - self._points[other]
-            if math.hypot(*apart) < _NEAR:
+            return self._add(belief, mark, shadow, weight, listed=True)
+        if (other := self._parents.get((twin, symbol))) is None:
+            tangent = self._difference(belief, self._beliefs[twin])
+        else:
+            apart = self._difference(self._beliefs[parent], self._beliefs[other])
+            if math.dist(self._marks[parent], self._marks[other]) < _NEAR:
                 apart = self._tangents.get(parent, self._tangents.get(other, apart))
-            same = same and self._wiped_out(apart, self._points[parent], symbol)
+            same = same and self._wiped_out(apart, self._beliefs[parent], symbol)
             tangent = apart @ self._space.maps[symbol]
         if same:
             return twin
-        node = self._add(belief, point, weight, listed=distance > 1e-13)
-        if (tangent := _across(tangent, point)).any():
+        node = self._add(belief, mark, shadow, weight, listed=distance > 1e-13)
+        if (tangent := _across(tangent, belief @ self._space.basis)).any():
             self._tangents[node] = tangent / math.hypot(*tangent)
         return node
 
-    def _wiped_out(self, apart: Floats, point: Floats, symbol: int) -> bool:
-        kept = self._kept[symbol]
-        return math.hypot(*_across(apart @ kept, point @ kept)) <= 1e-5 * math.hypot(*apart)
+    def _difference(self, belief: Floats, other: Floats) -> Floats:
+        """The direction from one belief to another, clear of the rounding in large entries."""
+        common = (belief * other).argmax()
+        difference = belief - other * (belief[common] / other[common] if other[common] else 1)
+        difference[abs(difference) <= 5e-14 * belief] = 0
+        return (difference / (abs(difference).max() or 1)) @ self._space.basis
+
+    def _wiped_out(self, apart: Floats, belief: Floats, symbol: int) -> bool:
+        kept = self._space.kept[symbol]
+        # States that cannot emit the symbol go first: their rounding could swamp all that is left.
+        belief = belief * (self._model.symbol_probabilities[:, symbol] > 0)
+        left = _across(apart @ kept, belief / belief.max() @ self._space.basis @ kept)
+        return math.hypot(*left) <= 1e-5 * math.hypot(*apart)
 
     def grow(self, limit: int) -> CausalStates:
         """Extend the graph to `limit` nodes. Edges that still lead out of it go to the root."""

@@ -12,10 +12,11 @@ import numpy as np
 
 from cmlib.machines.bounded import Bounded, between, exact
 from cmlib.machines.cloud import Cloud
+from cmlib.machines.predictive import visibility
 from cmlib.machines.presentation import Presentation, beliefs_after_gap, unlabelled_edges
 from cmlib.machines.stationary import Floats
 
-_BUDGET = 8e7
+_BUDGET = 6e7
 """The most entries of beliefs that one attempt computes: a few seconds."""
 _CHEAP = 3e5
 """Under this much work, attempts go on past the tolerance."""
@@ -81,6 +82,7 @@ class _Limit:
     def __init__(self, model: Presentation, roots: Floats, grain: float) -> None:
         self.cloud = Cloud(model, roots, grain)
         self._told = None if model.unifilar else Cloud(model, np.diag(model.stationary), grain)
+        self._visible = 1.0 if model.unifilar else visibility(model)
         self.finished = True
 
     @property
@@ -106,13 +108,17 @@ class _Limit:
                     self.advance(told, cloud.steps + 1 + cloud.steps // 2)
                 return
 
+    def lost(self, cloud: Cloud) -> Floats:
+        """A bound on what the merges up to each step have added to the entropy of the symbols."""
+        return self._visible * cloud.forgotten
+
     def gap(self) -> Floats:
         """A bound on Σ [h(l) − hμ] over l > L, for each L reached."""
         cloud, told = self.cloud, self._told
         if told is None:
             return cloud.uncertainty + cloud.revealed
         floor = (told.uncertainty - told.forgotten)[: cloud.steps + 1]
-        return np.maximum(cloud.uncertainty - floor, 0)
+        return self._visible * np.maximum(cloud.uncertainty - floor, 0)
 
     def rate(self) -> Bounded:
         """hμ − H[X | S]: under each h(L), and over every slope of the convex H[X₀…X_L | S₀]."""
@@ -120,7 +126,7 @@ class _Limit:
         if told is None:
             return exact(0.0)
         most = told.information.cumsum()
-        least = most - told.forgotten
+        least = most - self.lost(told)
         ends = range(told.steps, 0, -1 - told.steps // 32)
         slopes = [((least[end] - most[:end]) / np.arange(end, 0, -1)).max() for end in ends]
         upper = cloud.information[1:].min(initial=cloud.uncertainty[0])
@@ -132,7 +138,7 @@ class _Limit:
         sums = cloud.information.cumsum()
         return between(
             sums[-1] - cloud.steps * rate.value,
-            (sums - cloud.forgotten - lengths * rate.upper).max(),
+            (sums - self.lost(cloud) - lengths * rate.upper).max(),
             (sums - lengths * rate.lower + self.gap()).min(),
         )
 
@@ -143,10 +149,9 @@ class _Limit:
         one step here that is not a proof, so no upper bound is claimed unless the gap has closed.
         """
         cloud, gap = self.cloud, self.gap()[-1]
-        slack += cloud.steps * cloud.forgotten[-1]
-        beyond = (
-            2 * cloud.steps * gap if gap <= 1e-2 * cloud.uncertainty[0] + _ROUNDING else math.inf
-        )
+        slack += cloud.steps * self.lost(cloud)[-1]
+        closed = gap <= 1e-2 * self.gap()[0] + _ROUNDING
+        beyond = 2 * cloud.steps * gap if closed else math.inf
         return between(
             value, value - slack - cloud.steps * cloud.revealed[-1], value + slack + beyond
         )
@@ -186,7 +191,7 @@ def attempt_bound_information(model: Presentation, grain: float) -> Attempt:
         cloud, rate, past = limit.cloud, limit.rate(), limit.gap()[-1]
         if not (limit.finished and cloud.advance(1, budget=_BUDGET, edges=unlabelled_edges(model))):
             return Attempt({"bound_information": between(0, 0, math.inf)}, limit.work, False)
-        past += cloud.forgotten[-1] - cloud.forgotten[-2]
+        past += np.diff(limit.lost(cloud))[-1]
         cloud.forget_steps(cloud.uncertainty[-1])
     limit.settle()
     found = limit.excess(rate)
@@ -202,7 +207,7 @@ def attempt_block_entropies(model: Presentation, length: int, grain: float) -> A
         limit.advance(cloud, length)
     else:
         limit.settle(length)
-    rest, error = length - cloud.steps, cloud.forgotten[-1] + cloud.revealed[-1]
+    rest, error = length - cloud.steps, limit.lost(cloud)[-1] + cloud.revealed[-1]
     increments = cloud.information + _noise(model)
     increments[0] = 0.0
     curve = np.maximum(increments, 0).cumsum()

@@ -20,8 +20,12 @@ class PredictiveSpace:
     """basis[state, coordinate], with orthonormal columns."""
     maps: Floats
     """maps[symbol] acts on the coordinates as T(symbol) does on beliefs."""
+    kept: list[Floats]
+    """For each symbol, orthonormal columns at right angles to all that its map wipes out."""
+    faithful: bool
+    """Whether beliefs that differ at all predict differently."""
     noise: float
-    """The relative error that rounding leaves in both."""
+    """The relative error that rounding leaves in these."""
 
 
 def predictive_space(model: Presentation) -> PredictiveSpace:
@@ -33,7 +37,9 @@ def predictive_space(model: Presentation) -> PredictiveSpace:
     observable, first = _span(np.ones(model.n_states), matrices.transpose(0, 2, 1), identity)
     reachable, second = _span(model.stationary, matrices, observable)
     basis = observable @ reachable
-    return PredictiveSpace(basis, basis.T @ matrices @ basis, min(first + second, 1e-9))
+    maps, noise = basis.T @ matrices @ basis, min(first + second, 1e-9)
+    kept = [u[:, s > noise * s[0]] for u, s, _ in map(np.linalg.svd, maps)]
+    return PredictiveSpace(basis, maps, kept, observable.shape[1] == model.n_states, noise)
 
 
 def _span(start: Floats, matrices: Floats, view: Floats) -> tuple[Floats, float]:
@@ -66,23 +72,36 @@ def reset_word(space: PredictiveSpace) -> list[int] | None:
     that are still possible, and tries the narrowest first.
     """
     size = space.basis.shape[1]
-    scales = np.linalg.norm(space.maps, axis=(1, 2))
     probe = np.sin(np.arange(1.0, size + 1))
-    queue: list[tuple[int, int, list[int], float, Floats]] = [
-        (size, 0, [], space.noise, np.eye(size))
-    ]
+    queue: list[tuple[int, int, list[int], Floats]] = [(size, 0, [], np.eye(size))]
     seen: set[bytes] = set()
     while queue and len(seen) < 1000:
-        rank, length, word, noise, span = heapq.heappop(queue)
+        rank, length, word, span = heapq.heappop(queue)
         if rank == 1:
             return word
-        for symbol, matrix in enumerate(space.maps):
-            _, strengths, directions = np.linalg.svd(span @ matrix, full_matrices=False)
-            image = directions[strengths > noise * scales[symbol]]
+        for symbol, (matrix, kept) in enumerate(zip(space.maps, space.kept, strict=True)):
+            # Judged by angle, a direction that is only shrunk is never taken for one wiped out.
+            mixtures, cosines, _ = np.linalg.svd(span @ kept, full_matrices=False)
+            survivors = mixtures[:, cosines > 100 * space.noise + 1e-12].T @ span
+            image = np.linalg.qr((survivors @ matrix).T)[0].T
             name = (np.round(probe @ image.T @ image, 6) + 0.0).tobytes()
             if len(image) and name not in seen:
                 seen.add(name)
-                # A weak direction is known less well, and so is all that follows from it.
-                blur = min(noise + space.noise * scales[symbol] / strengths[len(image) - 1], 1e-9)
-                heapq.heappush(queue, (len(image), length + 1, [*word, symbol], blur, image))
+                heapq.heappush(queue, (len(image), length + 1, [*word, symbol], image))
     return None
+
+
+def visibility(model: Presentation) -> float:
+    """An η with I[Y; future] ≤ η I[Y; state], for any Y that bears on it through the state alone.
+
+    η = 1 − B², where B is the least overlap of two states' distributions over a word and the state
+    after it. Ordentlich and Polyanskiy, "Strong data processing constant is achieved by binary
+    inputs" (2022).
+    """
+    size, paths = model.n_states, model.matrices
+    for _ in range(16):
+        if len(paths) * model.matrices.size > 100_000:
+            break
+        paths = (paths[:, None] @ model.matrices).reshape(-1, size, size)
+    roots = np.sqrt(paths).transpose(1, 0, 2).reshape(size, -1)
+    return min(1.0, 1 + _ROUNDING - float((roots @ roots.T).min()) ** 2)

@@ -114,8 +114,9 @@ def sparse_presentation(edges: Edges) -> Presentation:
     moving = edges.probability * (edges.source != edges.target)
     inflow = scipy.sparse.csc_array((moving, (edges.target, edges.source)), shape=(size, size))
     balance = scipy.sparse.diags_array(inflow.sum(axis=0), format="csc") - inflow
-    rest = scipy.sparse.linalg.spsolve(balance[1:, 1:], inflow[1:, [0]].toarray())
-    weights = np.append(1.0, rest.clip(0))
+    # Such models grow as trees, so eliminating the newest states first fills in little.
+    factors = scipy.sparse.linalg.splu(balance[:0:-1, :0:-1], "NATURAL", diag_pivot_thresh=0)
+    weights = np.append(1.0, factors.solve(inflow[:0:-1, [0]].toarray())[::-1].clip(0))
     return Presentation(edges, weights / weights.sum())
 
 
