@@ -21,8 +21,11 @@ PERIODIC = "periodic"
 LEAST_COUNT = 16
 """A rarer context is not split."""
 _MOST_LEAVES, _MOST_CELLS = 2**16, 2**22
+"""Long data raises the least count, so that its tree stays about this small."""
 _SYMBOLS_PER_LEVEL = 128
 """Occurrences of a context that is long beside the data overlap, and are not separate evidence."""
+_MISSED_LENGTH, _MISSED_LENGTH_ERROR = 0.85, 0.25
+"""Where missed gains lie, in units of the tail's length. Fitted to long logistic orbits."""
 _ENOUGH_SYMBOLS = 256
 _ENOUGH_TURNS = 4
 _ENOUGH_CHANGES = 64
@@ -89,8 +92,8 @@ def find_limits(
         # What the contexts have missed is now measured instead of extrapolated.
         missed = rate - known.in_sample
         noise = math.sqrt(len(data.bounds) * tail.length + len(kept)) / size
-        excess += 0.85 * max(missed, -noise) * tail.length
-        excess_bias = math.hypot(0.25 * missed, noise) * tail.length
+        excess += _MISSED_LENGTH * max(missed, -noise) * tail.length
+        excess_bias = math.hypot(_MISSED_LENGTH_ERROR * missed, noise) * tail.length
         # A sample whose rate is untypical has an untypical E too: a control variate.
         slope = covariance[0, 1] / (covariance[0, 0] + size**-2.0)
         excess -= slope * (known.in_sample - known.value)

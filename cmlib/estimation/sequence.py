@@ -1,8 +1,5 @@
 """The estimator that every sampled one-dimensional system, and every user's data, goes through."""
 
-import numpy as np
-from numpy.typing import NDArray
-
 from cmlib.core.validation import validated
 from cmlib.estimation.complexity import at_least_excess_entropy, estimate_complexity
 from cmlib.estimation.limits import LEAST_COUNT, Limits, at_word_length, find_limits
@@ -27,24 +24,6 @@ def estimate_series(
     data = join(series, alphabet_size)
     limits = find_limits(data, least_count=LEAST_COUNT if word_length is None else _COARSE_COUNT)
     return complete_estimate(limits, data, settings)
-
-
-def estimate_bits(
-    words: NDArray[np.uint64],
-    length: int,
-    *,
-    word_length: int | None = None,
-    history_length: int | None = None,
-) -> Estimate:
-    """The same for rows of `length` bits, where symbol i is bit i % 64 of word i // 64."""
-    rows = unpack_bits(words, length)
-    return estimate_series(rows, 2, word_length=word_length, history_length=history_length)
-
-
-def unpack_bits(words: NDArray[np.uint64], length: int) -> NDArray[np.uint8]:
-    """The first `length` bits of each row of words, lowest first, as a row of codes."""
-    octets = np.ascontiguousarray(np.atleast_2d(words), dtype="<u8").view(np.uint8)
-    return np.unpackbits(octets, axis=1, count=length, bitorder="little")
 
 
 def complete_estimate(limits: Limits, data: Joined, settings: SequenceSettings) -> Estimate:

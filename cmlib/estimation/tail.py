@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from cmlib.estimation.gains import Gains, Reals
 
-_SIGNIFICANT_DEVIATIONS = 3.5
+_NEAR_DEVIATIONS, _FAR_DEVIATIONS = 3.25, 4.5
+"""The evidence asked of the next octave, and of a run that reaches five or more further."""
 _WINDOW_BITS = 2.5
 _LEAST_RATE = 1 / 512
 _SCARCE_WORDS = 0.01
@@ -45,9 +46,11 @@ def believed_gains(gains: Gains, octaves: NDArray[np.intp]) -> NDArray[np.bool_]
     cut = 0
     while cut < len(faint):
         deviations = faint[cut:].cumsum() / np.sqrt(variance[cut:].cumsum() + 1e-30)
-        if deviations.max() < _SIGNIFICANT_DEVIATIONS:
+        reach = np.arange(len(deviations))
+        surplus = deviations - np.interp(reach, [0, 5], [_NEAR_DEVIATIONS, _FAR_DEVIATIONS])
+        if surplus.max() < 0:
             break
-        cut += int(deviations.argmax()) + 1
+        cut += int(surplus.argmax()) + 1
     return gains.evident | ((octaves < cut) & (gains.variance > 0))
 
 

@@ -21,6 +21,7 @@ from cmlib.core.errors import InputError
 from cmlib.information.symbols import Codes, Joined
 
 START, STOP, DEPTH, FIRST_CHILD, CHILDREN = range(5)
+MOST_NODES = 2**26
 _OPEN = -1
 """In FIRST_CHILD: the node is frequent, and has not been split yet."""
 
@@ -78,7 +79,7 @@ def grow_tree(data: Joined, *, max_depth: int, least_count: int) -> ContextTree:
         while not finished:
             used, finished = _split(keys, nodes, used, depth, stage, least_count)
             if not finished:
-                nodes = np.concatenate((nodes, np.empty_like(nodes)))
+                nodes = _doubled(nodes, max_depth)
         depth += stage.width
         if depth == max_depth:
             break
@@ -89,6 +90,15 @@ def grow_tree(data: Joined, *, max_depth: int, least_count: int) -> ContextTree:
     morph_ends = np.zeros(used + 1, np.int64)
     _count_morphs(keys, nodes, layout, morphs, morph_ends, np.zeros(data.alphabet_size, np.int32))
     return ContextTree(keys, layout, nodes, morphs[: morph_ends[0]], morph_ends)
+
+
+def _doubled(nodes: Table, max_depth: int) -> Table:
+    if len(nodes) >= MOST_NODES:
+        raise InputError(
+            f"the data has too many different words of {max_depth + 1} symbols to count (the limit "
+            f"is about {MOST_NODES // 2:,}); choose a shorter length"
+        )
+    return np.concatenate((nodes, np.empty_like(nodes)))
 
 
 def _layout(size: int, alphabet_size: int) -> Layout:
@@ -200,7 +210,7 @@ def _end_of_run(keys: Keys, start: int, stop: int, shift: int) -> int:
 def _split(
     keys: Keys, nodes: Table, used: int, depth: int, layout: Layout, least_count: int
 ) -> tuple[int, bool]:
-    """Split open nodes as far as the keys reach. Return the rows used, and whether they sufficed."""
+    """Split open nodes as far as the keys reach. Return the rows used, and if they sufficed."""
     bits = layout.symbol_bits
     node = -1
     while node + 1 < used:

@@ -8,6 +8,7 @@ from cmlib.information.entropy import entropy
 from cmlib.information.symbols import Codes, Joined
 
 LONGEST_PERIOD = 2**20
+_COMPARISONS_PER_SYMBOL = 16
 
 
 def shared_cycle(data: Joined) -> Codes | None:
@@ -55,13 +56,16 @@ def _least_period(codes: Codes, limit: int) -> int:
 
 @kernel
 def _all_follow(codes: Codes, bounds: NDArray[np.int64], cycle: Codes) -> bool:
+    """Whether each series is a stretch of the cycle, as far as a search in linear time can tell."""
+    comparisons = _COMPARISONS_PER_SYMBOL * len(codes) + 100 * LONGEST_PERIOD
     for series in range(len(bounds) - 1):
         for first_phase in range(len(cycle)):
             index, phase = bounds[series], first_phase
             while index < bounds[series + 1] and codes[index] == cycle[phase]:
                 index += 1
                 phase = phase + 1 if phase + 1 < len(cycle) else 0
-            if index == bounds[series + 1]:
+            comparisons -= index - bounds[series] + 1
+            if index == bounds[series + 1] or comparisons < 0:
                 break
         if index < bounds[series + 1]:
             return False

@@ -55,3 +55,9 @@ def join(series: Series, alphabet_size: int) -> Joined:
         raise InputError(f"codes must lie between 0 and {alphabet_size - 1}")
     codes = np.ascontiguousarray(codes, dtype=np.min_scalar_type(alphabet_size - 1))
     return Joined(codes, np.concatenate(([0], np.cumsum(lengths[lengths > 0]))), alphabet_size)
+
+
+def unpack_bits(words: NDArray[np.uint64], length: int) -> NDArray[np.uint8]:
+    """Rows of `length` codes from rows of words, where symbol i is bit i % 64 of word i // 64."""
+    octets = np.ascontiguousarray(words, dtype="<u8").view(np.uint8)
+    return np.unpackbits(octets, axis=1, count=length, bitorder="little")

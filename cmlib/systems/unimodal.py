@@ -21,22 +21,25 @@ from cmlib.dynamics.maps import (
 )
 from cmlib.estimation.limits import KnownRate, Limits, cycle_limits, find_limits
 from cmlib.estimation.result import ESTIMATE_COLUMNS, Estimate, as_columns
-from cmlib.estimation.sequence import complete_estimate, unpack_bits
+from cmlib.estimation.sequence import complete_estimate
 from cmlib.estimation.settings import LONGEST_WORD, SequenceSettings
 from cmlib.information.blocks import block_entropies
 from cmlib.information.cycles import primitive_cycle
-from cmlib.information.symbols import Joined, join
+from cmlib.information.symbols import Joined, join, unpack_bits
 from cmlib.systems.base import Batch, Columns, Parameter, System, Work
 from cmlib.systems.portraits import Orbit
 
 _FIRST_SAMPLE = 2**17
+"""Words are first counted on whole orbits that hold at least this many symbols."""
 _MOST_GROWTH = 8
 _MOST_COUNTED, _LOW_RATE = 2e7, 0.06
 _LEAST_COUNT, _MOST_LEAVES = 128, 2**14
 _STATE_SAMPLE = 2**16
 """Cμ is reconstructed from this many symbols, unless `history_length` is given."""
 _RATE_TOLERANCE_SHARE = 0.07
+_ROUNDING = 1e-12
 _SHALLOW_TENT = 1.09
+"""A tent map of smaller slope is renormalised."""
 _SHOWN_LENGTH = 128
 _PORTRAIT_LENGTH = 1000
 
@@ -122,7 +125,7 @@ def _settle(
     """Count the words of more and more orbits, until the errors are small enough."""
     exponents = sample.lyapunov_exponents
     rate = min(max(exponents.mean(), 0.0), 1.0)
-    rate_error = exponents.std(ddof=1) / math.sqrt(LANES)
+    rate_error = max(exponents.std(ddof=1) / math.sqrt(LANES), _ROUNDING)
     # A symbol costs as much as its context is long, so the budget is in proportion to hμ.
     budget = _MOST_COUNTED * max(rate, _LOW_RATE)
     most = LANES if settings.counts_everything else min(math.ceil(budget / sample.length), LANES)
@@ -178,7 +181,12 @@ def _work(name: str, tent: bool, points: pd.DataFrame, settings: MapSettings) ->
         settings.symbols if settings.counts_everything else np.minimum(settings.symbols, typical)
     )
     seconds = 2e-3 + 1e-10 * settings.symbols + 2e-8 * counted
-    return Work(seconds=np.where(chaotic, seconds, 3e-4), megabytes=1.2e-5 * settings.symbols)
+    # Words too long for a table of counts take a tree with a leaf for each.
+    bytes_per_symbol = 110 if (settings.word_length or 0) > 20 else 12
+    return Work(
+        seconds=np.where(chaotic, seconds, 3e-4),
+        megabytes=bytes_per_symbol * settings.symbols / 1e6,
+    )
 
 
 def _portrait(name: str, tent: bool, batch: Batch, _settings: MapSettings) -> Orbit:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cmlib.core.errors import InputError
-from cmlib.estimation.sequence import estimate_bits, estimate_series
+from cmlib.estimation.sequence import estimate_series
 from cmlib.information.blocks import plug_in_block_entropies
 from cmlib.information.entropy import entropy
 from cmlib.machines.machine import Machine
@@ -153,13 +153,6 @@ def test_a_fixed_word_length_is_used_and_its_bias_reported(truths):
     assert estimate.excess_entropy == pytest.approx(6 * curve[5] - 5 * curve[6], abs=3e-3)
     assert (estimate.word_length, estimate.history_length, estimate.converged) == (6, 7, False)
     assert covers(estimate, "excess_entropy", truths["even"]["excess_entropy"])
-
-
-def test_packed_bits_give_the_same(truths):
-    codes = sample(truths["even"], 6400)
-    words = np.packbits(codes, bitorder="little").view("<u8")
-    expected = estimate_series([codes[:6390]], 2)
-    assert estimate_bits(words, 6390).excess_entropy == expected.excess_entropy
 
 
 @pytest.mark.parametrize("name", ["word_length", "history_length"])

@@ -6,8 +6,8 @@ import pytest
 
 import cmlib
 from cmlib.dynamics.maps import UnimodalMap, itineraries, orbit, points_on_attractor
-from cmlib.estimation.sequence import unpack_bits
 from cmlib.information.entropy import entropy
+from cmlib.information.symbols import unpack_bits
 
 GOLDEN = (1 + math.sqrt(5)) / 2
 
