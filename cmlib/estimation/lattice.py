@@ -175,7 +175,7 @@ def _truncation_bias(shield: Patterns, cells: int) -> float:
 
 def _doubt(shortfall: float) -> float:
     """The error of the correction for unseen patterns, which fails where most are unseen."""
-    return shortfall * (0.5 + 2 * shortfall)
+    return shortfall * (0.8 + 4 * shortfall)
 
 
 def _conditional_entropy(patterns: Patterns, cells: int) -> float:
