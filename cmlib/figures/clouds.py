@@ -63,6 +63,16 @@ def include_rows(extents: dict[str, Extent], table: StoredTable, where: Where) -
             extent.include(numbers(frame[column]))
 
 
+def include_error_bars(extents: dict[str, Extent], table: StoredTable) -> None:
+    """Raise each extent to the top of the table's error bars, by at most a quarter."""
+    for column, extent in extents.items():
+        if f"{column}_error" in table.columns:
+            ceiling = extent.high + (extent.high - extent.low) / 4
+            for frame in frames(table, [column, f"{column}_error"]):
+                tops = numbers(frame[column]) + numbers(frame[f"{column}_error"])
+                extent.include(np.minimum(tops[np.isfinite(tops)], ceiling))
+
+
 def cloud_of(
     table: StoredTable,
     columns: Sequence[str],

@@ -16,7 +16,7 @@ from cmlib.figures.convergence import (
 )
 from cmlib.figures.portrayal import draw_portrait
 from cmlib.figures.rows import Row, measures_line, read_row, shown
-from cmlib.figures.style import PAGE_WIDTH, plain
+from cmlib.figures.style import PAGE_WIDTH, plain, wrapped
 from cmlib.machines.machine import Machine
 from cmlib.sweeps.stored import StoredTable
 from cmlib.systems.portraits import Portrait, StateGraph
@@ -63,9 +63,8 @@ def point_figure(table: StoredTable, number: int) -> Figure:
         draw_entropy_convergence(grid["C"], curve, entropy_rate=rate)
     named = [name for name in table.parameters if row[name] is not None]
     given = [f"{name} = {shown(row[name])}" for name in named if name != "replicate" or row[name]]
-    given = [text.replace(" ", "\N{NO-BREAK SPACE}") for text in given]
-    heading = textwrap.fill(f"{table.title}, row {number:,}: {', '.join(given)}", 100)
+    heading = wrapped(f"{table.title}, row {number:,}: {', '.join(given)}", 100)
     measures = measures_line(row, table.system_name, errors=True)
     doubt = ", not converged" if row["converged"] is False else ""
-    figure.suptitle(f"{plain(heading)}\n{measures} (bits){doubt}", fontsize="medium")
+    figure.suptitle(f"{heading}\n{measures} (bits){doubt}", fontsize="medium")
     return figure

@@ -13,7 +13,7 @@ from cmlib.core.errors import InputError
 from cmlib.core.validation import StrictModel, located
 from cmlib.figures import marks
 from cmlib.figures.bounds import known_bound
-from cmlib.figures.clouds import Colouring, Limits, cloud_of, include_rows
+from cmlib.figures.clouds import Colouring, Limits, cloud_of, include_error_bars, include_rows
 from cmlib.figures.labels import axis_label, common_system
 from cmlib.figures.legends import add_legend
 from cmlib.figures.selection import (
@@ -142,6 +142,9 @@ class Panel(StrictModel):
             extents["entropy_rate"].high = 1
         for name in self.sweep_names():
             include_rows(extents, tables[name], self.where if name in self.sweeps else {})
+        for name in self.sweep_names():
+            if name in self.overlay or tables[name].system_name == "data":
+                include_error_bars(extents, tables[name])
         limits = []
         for column, given in zip(columns, (self.x_range, self.y_range), strict=True):
             extent = extents[column]

@@ -75,14 +75,21 @@ def plain(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
+def wrapped(text: str, letters: int) -> str:
+    """A user's text on up to three lines, broken after commas where that is enough."""
+    glue = "\N{NO-BREAK SPACE}"
+    parts = [part.replace(" ", glue) if len(part) < letters else part for part in text.split(", ")]
+    lines = textwrap.fill(", ".join(parts), letters, max_lines=3, placeholder="…")
+    return plain(lines.replace(glue, " "))
+
+
 def set_heading(axes: Axes, text: str, *, beneath: str = "") -> None:
     """Title a panel with a user's text, wrapped so that it stays clear of its neighbours."""
     letters = max(12, int(axes.get_window_extent().width / axes.figure.dpi * 17))
-    wrapped = plain(textwrap.fill(text, letters, max_lines=3, placeholder="…"))
     if beneath:
-        axes.set_title(f"{wrapped}\n{beneath}", fontsize="medium")
+        axes.set_title(f"{wrapped(text, letters)}\n{beneath}", fontsize="medium")
     else:
-        axes.set_title(wrapped, loc="left")
+        axes.set_title(wrapped(text, letters), loc="left")
 
 
 def panel_grid(count: int, *, columns: int | None = None) -> tuple[Figure, list[Axes]]:

@@ -116,7 +116,7 @@ def test_overlaid_data_has_error_bars_and_names_that_stay_text(tmp_path, odd):
     figure = drawn({"panels": ["odd", "odd"], "overlay": "mine", "title": r"$\oops$"}, odd, data)
     assert texts(figure.legends[0]) == [r"\$\oops\$.txt", "_b.txt"]
     for axes in figure.axes:
-        assert axes.get_xlim()[1] > 1.9
+        assert axes.get_xlim()[1] > 2.0
         across, up = (bars.get_segments()[0] for bars in axes.containers[0].lines[2])
         np.testing.assert_allclose(across, [[1.8, 0.5], [2.0, 0.5]])
         np.testing.assert_allclose(up, [[1.9, 0.25], [1.9, 0.75]])

@@ -18,6 +18,14 @@ function valueText(table, name, point) {
   return rounded(value, 6);
 }
 
+function errorText(table, name, point) {
+  const [value, error] = [valueAt(table, name, point), valueAt(table, `${name}_error`, point)];
+  if (error === null || !Number.isFinite(value)) return "";
+  if (error === 0) return " (exact)";
+  // After ±, an error smaller than the rounding would claim digits that are not shown.
+  return error < 5e-6 * value ? ` (error ${rounded(error, 2)})` : ` ± ${rounded(error, 2)}`;
+}
+
 function valueRows(table, point) {
   const isError = (name) =>
     name.endsWith("_error") && table.columns.has(name.slice(0, -"_error".length));
@@ -25,9 +33,7 @@ function valueRows(table, point) {
   return [...table.columns.keys()]
     .filter((name) => !isError(name) && matters(name))
     .map((name) => {
-      const error = valueAt(table, `${name}_error`, point);
-      const text =
-        valueText(table, name, point) + (error === null ? "" : ` ± ${rounded(error, 2)}`);
+      const text = valueText(table, name, point) + errorText(table, name, point);
       const className = table.parameters.includes(name) ? "parameter" : "";
       return element("tr", {}, element("th", {}, name), element("td", { className }, text));
     });
