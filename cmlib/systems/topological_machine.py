@@ -21,8 +21,11 @@ from cmlib.machines.enumeration import (
     is_strongly_connected,
     topological_machines,
 )
-from cmlib.machines.excess import topological_excess_entropies
-from cmlib.machines.topological import even_matrices, rates_and_complexities
+from cmlib.machines.topological import (
+    even_matrices,
+    rates_and_complexities,
+    topological_excess_entropies,
+)
 from cmlib.systems.base import Batch, Columns, Parameter, System, Work
 from cmlib.systems.members import completed_sizes, member_names, parts_for
 from cmlib.systems.portraits import StateGraph

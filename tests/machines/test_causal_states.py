@@ -1,0 +1,136 @@
+"""Cμ and the ε-machine of nonunifilar models."""
+
+import math
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from cmlib import Machine
+from cmlib.machines import causal_states
+from cmlib.machines.bounded import AccuracyWarning
+from tests.machines import models
+from tests.machines.models import entropy
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def renewal(p, q):
+    return np.array([[[1 - p, p], [0, 1 - q]], [[0, 0], [q, 0]]])
+
+
+def counter(p, q):
+    """The distribution of the number of 0s since the last 1, which is the causal state."""
+    masses, survival = np.array([1.0, 0.0]), []
+    while masses.sum() > 1e-18:
+        survival.append(masses.sum())
+        masses = masses @ renewal(p, q)[0]
+    return np.array(survival) / sum(survival)
+
+
+def mixed(matrices, mixing):
+    """The same process from states that are mixtures of these, so that no two can be lumped."""
+    changed = np.array(mixing) @ matrices @ np.linalg.inv(mixing)
+    assert changed.min() > -1e-15
+    return changed.clip(0)
+
+
+@pytest.mark.parametrize(("p", "q"), [(0.5, 0.5), (0.3, 0.8), (0.01, 0.5), (0.5, 0.01)])
+def test_counts_stay_distinct_after_their_beliefs_have_converged(p, q):
+    found = Machine(renewal(p, q)).measures(full=False)
+    assert found.statistical_complexity == approx(entropy(counter(p, q)), abs=1e-6)
+    assert (found.n_causal_states, found.converged) == (math.inf, True)
+
+
+def test_synchronisation_to_a_counter():
+    counts = counter(0.5, 0.5)
+    doubt = sum(entropy(counts[n:]) - entropy([counts[n:].sum()]) for n in range(len(counts)))
+    machine = Machine(renewal(0.5, 0.5))
+    assert machine.synchronisation_information() == approx(doubt, abs=1e-6)
+    assert (machine.markov_order(), machine.cryptic_order()) == (math.inf, math.inf)
+
+
+def test_a_truncated_count_says_so(monkeypatch):
+    monkeypatch.setattr(causal_states, "_MOST_STATES", 1200)
+    machine = Machine(renewal(0.01, 0.01))
+    with pytest.warns(AccuracyWarning, match="statistical_complexity"):
+        machine.statistical_complexity()
+    found = machine.bounded("statistical_complexity")
+    assert found.lower <= entropy(counter(0.01, 0.01)) <= found.upper < math.inf
+
+
+@pytest.mark.parametrize(
+    "matrices",
+    [models.noisy_chain(0.1, 0.2), models.noisy_chain(0.1, 1e-9), models.random_hidden(0, 10, 3)],
+)
+def test_uncountable_states_diverge(matrices):
+    machine = Machine(matrices)
+    assert machine.statistical_complexity() == machine.crypticity() == math.inf
+    assert machine.synchronisation_information() == machine.markov_order() == math.inf
+    assert machine.minimised().n_states == machine.n_states
+
+
+def test_hidden_states_that_make_no_difference():
+    # Symbols ignore the state of a chain that moves by its own rules.
+    chain = models.random_hidden(0, 3, 1)[0]
+    assert Machine([0.3 * chain, 0.7 * chain]).statistical_complexity() == 0
+    # Here they depend on it, but every symbol leaves the same belief.
+    found = Machine([np.outer([0.2, 0.6], [0.7, 0.3]), np.outer([0.8, 0.4], [0.7, 0.3])]).measures()
+    assert (found.n_causal_states, found.markov_order) == (1, 0)
+    assert found.entropy_rate == approx(entropy([0.32, 0.68]))
+
+
+def test_a_markov_chain_in_disguise():
+    chain = np.array([[[0.6, 0], [0.3, 0]], [[0, 0.4], [0, 0.7]]])
+    disguised = Machine(mixed(chain, [[1.2, -0.2], [-0.3, 1.3]]))
+    assert not disguised.is_unifilar()
+    assert disguised.statistical_complexity() == approx(entropy([3 / 7, 4 / 7]))
+    assert (disguised.minimised().n_states, disguised.markov_order()) == (2, 1)
+
+
+def test_alternating_coins_in_disguise():
+    # No word fixes the phase. In each, the hidden state is redrawn in a way that the past affects.
+    rng = np.random.default_rng(0)
+    halves = rng.uniform(0.2, 0.8, (2, 2, 2))
+    matrices = np.zeros((2, 4, 4))
+    for phase, heads in enumerate((0.3, 0.6)):
+        redraw = np.stack([halves[phase], 1 - halves[phase]], axis=2)
+        block = np.s_[:, 2 * phase : 2 * phase + 2, 2 - 2 * phase : 4 - 2 * phase]
+        matrices[block] = np.array([heads, 1 - heads])[:, None, None] * redraw
+    found = Machine(matrices).measures(full=False)
+    assert (found.statistical_complexity, found.excess_entropy) == approx((1, 1))
+
+
+def test_a_state_that_is_a_mixture_of_two_others():
+    # C predicts what an even mixture of A and B does, so beliefs on a line are one causal state.
+    plain = renewal(0.3, 0.6)
+    matrices = np.zeros((2, 3, 3))
+    matrices[:, :2, :2], matrices[:, 2, :2] = plain, plain.mean(axis=1)
+    matrices[0, 0] += [-0.1, -0.1, 0.2]
+    assert Machine(matrices).statistical_complexity() == approx(
+        entropy(counter(0.3, 0.6)), abs=1e-6
+    )
+
+
+def test_the_reverse_of_a_markov_chain_is_one_of_the_same_order():
+    forward = Machine(models.markov_chain(3))
+    backward = forward.reversed().minimised()
+    assert (backward.is_unifilar(), backward.n_states, backward.markov_order()) == (True, 8, 3)
+    assert backward.statistical_complexity() == approx(forward.statistical_complexity())
+
+
+def test_a_causally_irreversible_process():
+    # The random insertion process at p = q = 1/2: Ellison, Mahoney and Crutchfield (2009).
+    forward = Machine(
+        [[[0, 0.5, 0], [0, 0, 0.5], [0, 0, 0]], [[0, 0, 0.5], [0, 0, 0.5], [1, 0, 0]]]
+    )
+    backward = forward.reversed().minimised()
+    assert backward.n_states == 4
+    assert forward.statistical_complexity() == approx(entropy([0.4, 0.2, 0.4]))
+    assert backward.statistical_complexity() == approx(entropy([0.4, 0.2, 0.1, 0.3]))
+    assert backward.excess_entropy() == approx(forward.excess_entropy())
+
+
+def test_rare_edges_keep_states_apart():
+    machine = Machine([[[1 - 1e-13, 0], [0, 1 - 2e-13]], [[0, 1e-13], [2e-13, 0]]])
+    assert machine.statistical_complexity() == approx(entropy([2 / 3, 1 / 3]))
