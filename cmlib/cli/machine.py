@@ -174,7 +174,9 @@ def _value(value: float | None, error: float | None) -> str:
         return "infinite"
     if error is not None and math.isinf(error):
         return f"at least {value:.7g}"
-    return f"{value:.8g} ± {error:.1e}" if error and error > 1e-11 else f"{value + 0.0:.8g}"
+    return (
+        f"{value:.8g} ± {error:.1e}" if error and error > 1e-11 else f"{round(value, 14) + 0.0:.8g}"
+    )
 
 
 def _table(header: Sequence[str], *columns: Sequence[Any]) -> Iterator[str]:

@@ -22,7 +22,7 @@ def show_machine(axes: Axes, machine: Machine) -> None:
         return
     picture = imread(BytesIO(to_png(machine, dpi=_DPI)))
     height, width = (pixels * _MAGNIFICATION / _DPI / 2 for pixels in picture.shape[:2])
-    axes.imshow(picture, extent=(-width, width, -height, height), interpolation="none")
+    axes.imshow(picture, extent=(-width, width, -height, height))
     room = np.array(axes.bbox.size) / axes.figure.dpi / 2
     room *= max(1, width / room[0], height / room[1])
     axes.set(xlim=(-room[0], room[0]), ylim=(-room[1], room[1]))

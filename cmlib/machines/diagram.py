@@ -56,7 +56,7 @@ def to_dot(machine: Machine) -> str:
     shape = "circle" if all(len(str(state)) <= 4 for state in node) else "ellipse"
     lines = [
         "digraph machine {",
-        "  rankdir=LR; ranksep=0.3; pad=0.1;",
+        f"  rankdir=LR; ranksep={0.3 * min(3, max(map(len, labels.values()))):g}; pad=0.1;",
         f'  node [shape={shape}, style=filled, fillcolor="#e8eef5", fontname="DejaVu Sans"];',
         '  edge [arrowsize=0.7, fontsize=12, fontname="DejaVu Sans"];',
         *(f'  {name} [label="{_text(state)}"];' for state, name in node.items()),

@@ -4,17 +4,28 @@ Marzen and Crutchfield, "Nearly maximally predictive features and their dimensio
 """
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
+from cmlib.machines.contraction import has_equivalent_words, lyapunov_dimension
 from cmlib.machines.cubes import FINEST_LEVEL, mixed_state_cover, predictive_part, resolved_cubes
 from cmlib.machines.machine import Machine
+from cmlib.machines.predictive import predictive_space
+from cmlib.machines.presentation import Presentation
 from cmlib.machines.separated import separated_dimensions
 from cmlib.machines.stationary import Floats, Integers
 from cmlib.machines.validation import checked_count
 
 _TOLERANCE = 0.02
 _FEWEST_SCALES = 4
+_FEWEST_CUBES = 8
+_LEAST_RISE = 4  # bits
+
+
+class _Slope(NamedTuple):
+    value: float
+    error: float
 
 
 @dataclass(frozen=True)
@@ -38,7 +49,7 @@ class MixedStateDimensions:
 
 
 def mixed_state_dimensions(machine: Machine, *, points: int = 2**19) -> MixedStateDimensions:
-    """Fit both dimensions on a cover of at most `points` mixed states.
+    """Both dimensions, checked on a cover of at most `points` mixed states.
 
     Finitely many mixed states have both dimensions 0. Countably many have d₁ = 0, but d₀ is that of
     their closure: 0 where they converge geometrically, and 1/2 where they converge as 1/n.
@@ -53,26 +64,42 @@ def mixed_state_dimensions(machine: Machine, *, points: int = 2**19) -> MixedSta
     counts = np.array([len(cubes.weights) for cubes in scales])
     entropies = np.array([cubes.entropy for cubes in scales])
     # The scaling starts once the cubes are well below the size of the whole set.
-    coarse = int(np.searchsorted(counts, min(8, counts[-1])))
-    fitted = slice(max(0, min(coarse + (len(scales) - coarse) // 4, len(scales) - 4)), len(scales))
+    coarse = int(np.searchsorted(counts, min(_FEWEST_CUBES, counts[-1])))
+    skipped = max(0, min((len(scales) - coarse) // 4, len(scales) - coarse - _FEWEST_SCALES))
+    fitted = slice(coarse + skipped, len(scales))
 
-    box = information = (0.0, 0.0)
+    box = information = _Slope(0.0, 0.0)
     if not causal.finite:
-        span = int(np.linalg.matrix_rank(places - places[0], tol=1e-11))
+        span = predictive_space(model).basis.shape[1] - 1
         box = _slope(np.log2(counts[fitted]), most=span)
+        if counts[-1] < _FEWEST_CUBES and cover.level < FINEST_LEVEL:
+            box = _Slope(box.value, span)
         if causal.machine is None:  # uncountably many
-            information = _slope(entropies[fitted], most=span)
-            if (exact := separated_dimensions(model)) is not None:
-                box, information = (
-                    (float(value), float(error)) if error < fit[1] else fit
-                    for value, error, fit in zip(*exact, (box, information), strict=True)
-                )
-            box = max(box[0], information[0]), box[1]
+            box, information = _fractal(model, box, entropies[fitted], span)
         elif cover.level == FINEST_LEVEL and _slower_than_any_power(counts):
-            box = 0.0, 0.0
-    converged = cover.settled and max(box[1], information[1]) <= _TOLERANCE
+            box = _Slope(0.0, 0.0)
+    converged = cover.settled and max(box.error, information.error) <= _TOLERANCE
     sides = np.array([cubes.side for cubes in scales])
     return MixedStateDimensions(*box, *information, converged, sides, counts, entropies, fitted)
+
+
+def _fractal(
+    model: Presentation, box: _Slope, entropies: Floats, span: int
+) -> tuple[_Slope, _Slope]:
+    """Both dimensions of uncountably many mixed states, each by the best method that applies."""
+    information = _slope(entropies, most=span)
+    # A fit falls short where images overlap, or where the weight still sits in a few cubes.
+    if entropies[-1] - entropies[0] < _LEAST_RISE or not has_equivalent_words(model):
+        likely, spread = lyapunov_dimension(model)
+        information = _Slope(likely, abs(likely - information.value) + spread)
+    if box.value < information.value:
+        box = _Slope(information.value, max(box.error, information.error))
+    if (exact := separated_dimensions(model)) is not None:
+        box, information = (
+            _Slope(float(value), float(error)) if error <= max(fit.error, 1e-6) else fit
+            for value, error, fit in zip(*exact, (box, information), strict=True)
+        )
+    return box, information
 
 
 def _slower_than_any_power(counts: Integers) -> bool:
@@ -82,11 +109,11 @@ def _slower_than_any_power(counts: Integers) -> bool:
     return bool(later <= 1.25 * earlier + 0.3)
 
 
-def _slope(curve: Floats, *, most: int) -> tuple[float, float]:
+def _slope(curve: Floats, *, most: int) -> _Slope:
     """The rise for each halving of ε, with an error from its scatter and its drift."""
     if len(curve) < _FEWEST_SCALES:
         rise = min(float(curve[-1] - curve[-2]) if len(curve) > 1 else 0.0, most)
-        return rise, max(rise, most - rise)
+        return _Slope(rise, max(rise, most - rise))
     half = len(curve) // 2
     whole, coarse, fine = (
         np.polyfit(np.arange(len(part)), part, 1)
@@ -94,4 +121,4 @@ def _slope(curve: Floats, *, most: int) -> tuple[float, float]:
     )
     scatter = np.std(curve - np.polyval(whole, np.arange(len(curve))))
     error = abs(fine[0] - coarse[0]) + 4 * scatter / (len(curve) - 1)
-    return float(np.clip(whole[0], 0, most)), float(error)
+    return _Slope(float(np.clip(whole[0], 0, most)), float(error))

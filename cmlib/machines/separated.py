@@ -1,60 +1,87 @@
 """Exact dimensions for two states, where each symbol leads to its own interval of beliefs.
 
-A word w shrinks the interval of beliefs by |det T(w)| / P(w)². The box-counting dimension is the s
-at which the sum of these factors to the power s neither grows nor decays (Bowen 1979), and the
-information dimension is hμ over their mean rate of decay.
+The symbol x maps a belief η to f(η), with slope |f′| = |det T(x)| / P(x | η)². The box-counting
+dimension is the s at which the operator g ↦ Σ |f′|^s g∘f has leading eigenvalue 1 (Bowen 1979). The
+information dimension is hμ over the mean of −log |f′|. Both operators act on smooth functions,
+which a few Chebyshev polynomials represent.
 """
 
-import math
-
 import numpy as np
+from numpy.polynomial.chebyshev import chebpts1, chebvander
 
 from cmlib.machines.presentation import Presentation
 from cmlib.machines.stationary import Floats
 
-_MOST_WORDS = 2**16
+_MOST_SYMBOLS = 256
 
 
 def separated_dimensions(model: Presentation) -> tuple[Floats, Floats] | None:
     """The values (d₀, d₁) and their errors, or None where the formulas do not apply."""
+    if model.n_states != 2:
+        return None
     matrices = model.matrices[model.matrices.any(axis=(1, 2))]
-    longest = int(math.log(_MOST_WORDS, max(len(matrices), 2)))
-    if model.n_states != 2 or len(matrices) < 2 or longest < 4:
+    if not (2 <= len(matrices) <= _MOST_SYMBOLS and np.linalg.det(matrices).all()):
         return None
-    determinants = np.abs(np.linalg.det(matrices))
-    if not (determinants.all() and _disjoint_images(matrices)):
+    hull = _hull(matrices)
+    images = np.sort(_mapped(matrices, hull)[0])
+    images = images[images[:, 0].argsort()]
+    if (images[1:, 0] < images[:-1, 1]).any() or hull[1] - hull[0] < 1e-9:
         return None
-    beliefs, log_chances, log_determinants = model.stationary[np.newaxis], np.zeros(1), np.zeros(1)
-    lengths = []
-    for _ in range(longest):
-        reached = beliefs @ matrices
-        steps = reached.sum(axis=2)
-        beliefs = np.concatenate(reached / steps[..., np.newaxis])
-        log_chances = (log_chances + np.log(steps)).ravel()
-        log_determinants = (log_determinants + np.log(determinants)[:, np.newaxis]).ravel()
-        lengths.append((log_chances, log_determinants - 2 * log_chances))
-    # Two symbols apart, because a map that reverses the interval makes the sums alternate.
-    best, rough = (_dimensions(lengths[end - 3], lengths[end - 1]) for end in (0, longest // 2 + 1))
+    best, rough = (_dimensions(matrices, hull, nodes) for nodes in (96, 64))
     return best, np.abs(best - rough) + 1e-9
 
 
-def _disjoint_images(matrices: Floats) -> bool:
-    ends = np.array([0.0, 1.0])
-    for _ in range(200):
-        reached = np.column_stack([ends, 1 - ends]) @ matrices
-        images = np.sort(reached[..., 0] / reached.sum(axis=2))
-        ends = np.array([images.min(), images.max()])
-    images = images[images[:, 0].argsort()]
-    return bool((images[1:, 0] >= images[:-1, 1]).all() and ends[1] - ends[0] > 1e-9)
+def _mapped(matrices: Floats, beliefs: Floats) -> tuple[Floats, Floats]:
+    """For each symbol and each belief in state 0: the next belief, and the symbol's probability."""
+    reached = np.column_stack([beliefs, 1 - beliefs]) @ matrices
+    chances = reached.sum(axis=2)
+    return reached[..., 0] / chances, chances
 
 
-def _dimensions(shorter: tuple[Floats, Floats], longer: tuple[Floats, Floats]) -> Floats:
-    """From the logarithms of the probability and of the factor, for the words of two lengths."""
-    low, high = 0.0, 1.0
-    while high - low > 1e-10:
-        middle = (low + high) / 2
-        before, after = (np.logaddexp.reduce(middle * factors) for _, factors in (shorter, longer))
-        low, high = (middle, high) if after > before else (low, middle)
-    means = [np.array(words) @ np.exp(words[0]) for words in (shorter, longer)]
-    entropy, shrinking = means[0] - means[1]
-    return np.array([high, entropy / shrinking])
+def _hull(matrices: Floats) -> Floats:
+    """The extreme beliefs. Each is fixed by a word of two symbols, or is one step from such."""
+    pairs = (matrices[:, np.newaxis] @ matrices).reshape(-1, 2, 2)
+    values, vectors = np.linalg.eig(pairs.transpose(0, 2, 1))
+    leading = np.abs(vectors[np.arange(len(pairs)), :, values.real.argmax(axis=1)])
+    fixed = leading[:, 0] / leading.sum(axis=1)
+    ends = np.array([fixed.min(), fixed.max()])
+    reached = np.append(ends, _mapped(matrices, ends)[0])
+    return np.array([reached.min(), reached.max()])
+
+
+def _dimensions(matrices: Floats, hull: Floats, size: int) -> Floats:
+    # In log odds the functions stay smooth near the corners, however rare an edge is.
+    margin = max(float(matrices[matrices > 0].min()), 1e-9)
+
+    def odds(beliefs: Floats) -> Floats:
+        return np.log((beliefs + margin) / (1 - beliefs + margin))
+
+    def spacing(beliefs: Floats) -> Floats:
+        return (beliefs + margin) * (1 - beliefs + margin)
+
+    middle, radius = odds(hull).mean(), np.ptp(odds(hull)) / 2
+    nodes = chebpts1(size)
+    beliefs = (1 + 2 * margin) / (1 + np.exp(-middle - radius * nodes)) - margin
+    images, chances = _mapped(matrices, beliefs)
+    slopes = np.abs(np.linalg.det(matrices))[:, np.newaxis] / chances**2
+    slopes *= spacing(beliefs) / spacing(images)
+    # at_images[x] turns a function's values at the nodes into its values at their images.
+    to_series = np.linalg.inv(chebvander(nodes, size - 1))
+    at_images = chebvander((odds(images) - middle) / radius, size - 1) @ to_series
+
+    def operator(weights: Floats) -> Floats:
+        return np.einsum("xi,xij->ij", weights, at_images)
+
+    def pressure(power: float) -> float:
+        return float(np.log(np.linalg.eigvals(operator(slopes**power)).real.max()))
+
+    # The pressure is convex and falling, so secants from the left close in on its root.
+    before, after = (0.0, np.log(len(matrices))), (0.01, pressure(0.01))
+    for _ in range(30):
+        if abs(after[1]) < 1e-11:
+            break
+        power = after[0] - after[1] * (after[0] - before[0]) / (after[1] - before[1])
+        before, after = after, (power, pressure(power))
+    balance = np.eye(size) - operator(chances).T + 1
+    flows = np.linalg.solve(balance, np.ones(size)) * chances
+    return np.array([after[0], np.sum(flows * np.log(chances)) / np.sum(flows * np.log(slopes))])

@@ -54,15 +54,40 @@ def test_the_fit_agrees_with_the_formulas_and_ignores_redundant_states(matrices)
     assert [found.box_counting, found.information] == pytest.approx(exact, abs=0.02)
 
 
+def test_a_map_that_barely_contracts():
+    # Sums over words of 16 symbols would give 0.5 here; the counted cubes are the witness.
+    machine = Machine([[[0.001, 0.2], [0.606, 0.004]], [[0.798, 0.001], [0.387, 0.003]]])
+    found = machine.mixed_state_dimensions()
+    assert found.box_counting_error < 1e-6
+    assert found.box_counting == pytest.approx(np.diff(np.log2(found.counts))[-4:].mean(), abs=0.02)
+
+
 def test_dimensions_add_over_independent_processes(cantor):
     found = Machine([np.kron(a, b) for a in CANTOR for b in CANTOR]).mixed_state_dimensions()
     misses = np.abs([found.box_counting, found.information] - 2 * cantor)
-    assert misses.max() < 0.05  # only ten scales are in reach in four states
+    assert (misses < [0.05, 0.01]).all()  # in four states, only ten scales are in reach of the fit
     assert (misses <= 2 * np.array([found.box_counting_error, found.information_error])).all()
 
 
 def test_overlapping_images_fill_the_interval():
     assert both(named_machine("cantor", p=0.7, q=0.1))[0] == pytest.approx(1, abs=0.005)
+
+
+def test_a_symbol_split_in_two_adds_entropy_but_no_dimension(cantor):
+    split = Machine([0.3 * CANTOR[0], 0.7 * CANTOR[0], CANTOR[1]])
+    assert both(split) == pytest.approx(cantor, abs=0.01)
+
+
+def test_mess3_agrees_with_its_counted_cubes():
+    found = named_machine("mess3").mixed_state_dimensions()
+    assert found.information == pytest.approx(np.diff(found.entropies)[-5:].mean(), abs=0.02)
+
+
+def test_a_fractal_below_the_scales_in_reach_is_not_taken_for_a_point():
+    found = named_machine("mess3", x=1e-5, alpha=0.9).mixed_state_dimensions()
+    # hμ ≈ H(0.9, 0.05, 0.05) and each rival state falls behind by 0.85 log₂ 18 bits a symbol.
+    assert found.information == pytest.approx(0.569 / (0.85 * np.log2(18)), abs=0.01)
+    assert not found.converged
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,10 @@ class FeatureTradeOff(RowFigure):
         figure = Figure(figsize=(max(3.5, PAGE_WIDTH / min(max(len(rows), 2), 4) * len(rows)), 4.2))
         grid = figure.subplots(2, len(rows), sharex="col", squeeze=False)
         for panels, (name, row) in zip(grid.T, rows, strict=True):
+            lossless = {
+                "markov": row["markov_order"] == row["markov_scales"][-1],
+                "simplex": row["n_causal_states"] == row["simplex_counts"][-1],
+            }
             for (family, (label, marker)), colour in zip(_FAMILIES.items(), COLOURS, strict=False):
                 distortions = np.array(row[f"{family}_distortions"])
                 errors = np.array(row[f"{family}_distortion_errors"])
@@ -43,7 +47,7 @@ class FeatureTradeOff(RowFigure):
                         mew=0.6,
                         label=label,
                     )
-                    if distortions[-1] <= errors[-1] <= 1e-12:
+                    if lossless[family]:
                         axes.axhline(costs[-1], color=colour, linestyle=":", linewidth=0.7)
             panels[0].set(xscale="log", yscale="log")
             panels[0].set_title(name, wrap=True)

@@ -43,7 +43,7 @@ class LengthCurves(RowFigure):
                 if limit is not None and math.isfinite(limit):
                     axes.axhline(limit, color=colour, linestyle=":", linewidth=0.7)
             axes.set_xlabel(axis_label("word_length"))
-            axes.set_ylabel(f"{series.name} {series.symbol} ({series.unit})")
+            axes.set(title=series.name, ylabel=f"{series.symbol} ({series.unit})")
             axes.xaxis.set_major_locator(MaxNLocator(nbins=6, integer=True))
         grid[0].legend()
         return figure

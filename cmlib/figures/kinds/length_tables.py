@@ -13,10 +13,12 @@ from cmlib.figures.length_series import SERIES
 from cmlib.figures.row_figures import RowFigure
 from cmlib.figures.rows import Row
 from cmlib.figures.style import INK
+from cmlib.machines.diagram import probability_text
 from cmlib.sweeps.stored import StoredTable
 
 _LINE_INCHES = 0.17
-_SUMMARY = ("entropy_rate", "redundancy", "excess_entropy", "statistical_complexity", "crypticity")
+_MOST_STATES_LISTED = 3
+_SUMMARY = ("entropy_rate", "redundancy", "excess_entropy", "statistical_complexity")
 
 
 class LengthTables(RowFigure):
@@ -60,6 +62,9 @@ def _draw_table(axes: Axes, row: Row, longest: int) -> None:
     rules = [0, 1, len(lines) - 1, len(lines)]
     axes.hlines(rules, 0, 6.35, INK, linewidths=[0.8, 0.4, 0.4, 0.8], clip_on=False)
     summary = "    ".join(f"{symbol(column)} = {_number(row[column])}" for column in _SUMMARY)
+    if row["n_states"] <= _MOST_STATES_LISTED:
+        stationary = ", ".join(map(probability_text, row["stationary_distribution"]))
+        summary += f"    $π$ = ({stationary})"
     axes.text(0, len(lines) + 0.8, summary, va="center")
     axes.set(xlim=(0, 6.35), ylim=(len(lines) + 1.8, 0))
     axes.set_axis_off()
