@@ -101,7 +101,11 @@ def _list_catalogue(context: click.Context, _option: click.Parameter, wanted: bo
 @click.option(
     "--features", is_flag=True, help="Give the distortion and cost of predictive features."
 )
-@click.option("--minimise", is_flag=True, help="Replace the machine with its ε-machine first.")
+@click.option(
+    "--minimise",
+    is_flag=True,
+    help="First take the ε-machine, or where that is infinite, merge equivalent states.",
+)
 @click.option("--reverse", is_flag=True, help="Reverse time first.")
 @click.option(
     "--diagram", type=_OUTPUT, help="Draw the machine to a .png, .pdf, .svg or .dot file."

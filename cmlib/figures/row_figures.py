@@ -62,10 +62,7 @@ class RowFigure(FigureSpec):
             numbers += frame.index[: _MOST_ROWS + 1].tolist()
         self._check_count(len(numbers))
         rows = [read_row(table, number) for number in numbers]
-        names = row_names(rows, table.parameters)
-        tidied = [name.removeprefix("process = ").replace("_", " ") for name in names]
-        shown = [
-            tidy if row.get("process") else name
-            for row, name, tidy in zip(rows, names, tidied, strict=True)
+        return [
+            (plain(name.replace("_", " ") if row.get("process") else name), row)
+            for name, row in zip(row_names(rows, table.parameters), rows, strict=True)
         ]
-        return list(zip(map(plain, shown), rows, strict=True))

@@ -65,7 +65,7 @@ def measures_line(row: Row, system: str, *, errors: bool) -> str:
     parts = []
     for column in (column for column in MEASURES if row[column] is not None):
         value, error = row[column], row[f"{column}_error"]
-        text = "∞" if math.isinf(value) else f"{value:.{4 if errors else 2}f}"
+        text = "∞" if math.isinf(value) else f"{value:.{4 if errors else 3}f}"
         if errors and (error or 0) >= 5e-5 and math.isfinite(value):  # else rounding is larger
             text += f" ± {error:.2g}"
         parts.append(f"{symbol(column, system)} = {text}")

@@ -127,11 +127,11 @@ def _work(points: pd.DataFrame, settings: Settings) -> Work:
     names = points.get("process", pd.Series(None, index=points.index))
     unifilar = {name: named_machine(name).is_unifilar() for name in names.dropna().unique()}
     easy = names.map(unifilar).eq(True).to_numpy()
-    extras = 0.5 * settings.dimensions + 1.0 * settings.features
-    return Work(
-        seconds=np.where(easy, 0.003, np.where(names.eq("mess3"), 5, 0.1) + extras),
-        megabytes=np.where(easy, 20, 400),
-    )
+    # Beliefs that spread over a plane, as those of mess3 do, take the longest to bound.
+    planar = names.eq("mess3").to_numpy()
+    seconds = np.select([easy, planar], [0.001, 3 + 3 * settings.features], 0.07)
+    extras = 0.5 * (settings.dimensions + settings.features)
+    return Work(seconds=seconds + extras * ~easy, megabytes=np.where(easy, 20, 400))
 
 
 def _portrait(batch: Batch, _settings: Settings) -> StateGraph:
