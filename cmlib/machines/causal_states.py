@@ -38,31 +38,32 @@ class CausalStates:
     """If the states are countably infinite, the likeliest. None if they are uncountable."""
     finite: bool
     complexity: Bounded
-    missing: float = 0.0
-    """A bound on the probability of the states left out."""
 
 
-def causal_states(model: Presentation, *, tolerance: float) -> CausalStates:
-    """Follow the beliefs from one causal state until they close or the rest weigh next to nothing.
+class CausalSearch:
+    """Follows the beliefs from one causal state until they close, or the rest weigh little.
 
     If no word erases the past and the beliefs do not close up, they are taken to be uncountable.
     """
-    search = _Search(model)
-    limit = 256 + 4 * model.n_states
-    while True:
-        found = search.grow(limit)
-        if found.finite or found.complexity.error <= (
-            tolerance if search.word is not None else 1e-9
-        ):
-            return found
-        if search.word is None:
-            return CausalStates(None, False, exact(math.inf))
-        if 2 * limit > _MOST_STATES:
-            return found
-        limit *= 2
+
+    def __init__(self, model: Presentation) -> None:
+        self._graph = _Graph(model)
+        self._limit = 256 + 4 * model.n_states
+        first = self._graph.grow(self._limit)
+        if self._graph.word is None and first.complexity.error > 1e-9:
+            first = CausalStates(None, False, exact(math.inf))
+        self._stages = [first]
+
+    def within(self, tolerance: float) -> CausalStates:
+        """The first stage of the search that gives Cμ to this tolerance, or else the last."""
+        while self._stages[-1].complexity.error > tolerance and 2 * self._limit <= _MOST_STATES:
+            self._limit *= 2
+            self._stages.append(self._graph.grow(self._limit))
+        good = (stage for stage in self._stages if stage.complexity.error <= tolerance)
+        return next(good, self._stages[-1])
 
 
-class _Search:
+class _Graph:
     """A graph of beliefs that grows from a causal state, the likeliest edge first."""
 
     def __init__(self, model: Presentation) -> None:
@@ -191,7 +192,7 @@ class _Search:
         split = entropy_terms(np.array([missing, 1 - missing])).sum() if missing < 0.5 else 1.0
         upper = value + split + missing * name if missing else value
         lower = value * (1 - missing) - split - missing * math.log2(machine.n_states)
-        return CausalStates(machine, False, between(value, lower, upper), missing)
+        return CausalStates(machine, False, between(value, lower, upper))
 
 
 def _across(vector: Floats, direction: Floats) -> Floats:

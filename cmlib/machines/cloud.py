@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from cmlib.core.compiled import kernel
 from cmlib.core.random_bits import random_word
-from cmlib.machines.inlined import Indices, inlined, probe, weighted_log
+from cmlib.machines.inlined import Index, Indices, inlined, probe, weighted_log
 from cmlib.machines.presentation import Edges, Presentation, entropy_terms
 from cmlib.machines.stationary import Floats
 
@@ -175,8 +175,8 @@ def _follow(
 
 @inlined
 def _emit(
-    edges: Edges, beliefs: _Beliefs, belief: int, symbol: int, end: int
-) -> tuple[int, float, int]:
+    edges: Edges, beliefs: _Beliefs, belief: int, symbol: int, end: Index
+) -> tuple[Index, float, int]:
     """Put u·T(symbol) in `dense`, and list its states from `end`. Returns the new end and |u·T|."""
     mass, paths = 0.0, 0
     for entry in range(beliefs.starts[belief], beliefs.starts[belief + 1]):
@@ -193,7 +193,7 @@ def _emit(
 
 @inlined
 def _trim(
-    beliefs: _Beliefs, begin: int, end: int, whole: float, crumb: float
+    beliefs: _Beliefs, begin: Index, end: Index, whole: float, crumb: float
 ) -> tuple[int, float, float]:
     """Split off the states under `crumb`, and a last one. Returns the end, 𝓗 left and 𝓗 lost."""
     kept, mass, terms, crumbs = begin, 0.0, 0.0, 0.0
@@ -215,7 +215,7 @@ def _trim(
 
 
 @inlined
-def _merge(beliefs: _Beliefs, total: int, end: int, slots: int, mass: float, level: int) -> int:
+def _merge(beliefs: _Beliefs, total: int, end: Index, slots: int, mass: float, level: int) -> int:
     """Add `dense` to the belief of its cell, or make it belief number `total`. Returns the total.
 
     Cells are even in √(u / |u|), where a step loses the same information everywhere.

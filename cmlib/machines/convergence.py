@@ -5,8 +5,6 @@ h(L) is measured from H[X | S], the entropy of a symbol given the hidden state.
 """
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,62 +12,8 @@ from cmlib.machines.bounded import Bounded, between, exact
 from cmlib.machines.cloud import Cloud
 from cmlib.machines.predictive import visibility
 from cmlib.machines.presentation import Presentation, beliefs_after_gap, unlabelled_edges
+from cmlib.machines.refinement import BUDGET, Attempt
 from cmlib.machines.stationary import Floats
-
-_BUDGET = 6e7
-"""The most entries of beliefs that one attempt computes: a few seconds."""
-_CHEAP = 3e5
-"""Under this much work, attempts go on past the tolerance."""
-_ROUNDING = 1e-13
-_COARSEST, _FINEST = 1e-5, 1e-22
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """What one grain gave."""
-
-    bounds: dict[str, Bounded]
-    work: float
-    finished: bool
-    curve: Floats = field(default_factory=lambda: np.empty(0))
-
-
-class Refinement:
-    """Attempts at ever finer grains, shared among measures whose answers do not depend on that."""
-
-    def __init__(self, attempt: Callable[[float], Attempt]) -> None:
-        self._attempt = attempt
-        self._made: dict[float, Attempt] = {}
-
-    def _attempts(self) -> Iterator[Attempt]:
-        grain, factor, earlier = _COARSEST, 1.0, 0.0
-        while grain >= _FINEST:
-            if grain not in self._made:
-                self._made[grain] = self._attempt(grain)
-            yield (last := self._made[grain])
-            growth = min(6.0, 0.8 * _BUDGET / max(last.work, 1))
-            if not last.finished or growth < 1.6:
-                return
-            # Work goes as a power of the grain: aim the next attempt at `growth` times this one.
-            power = math.log(last.work / earlier, factor) if earlier else 0.6
-            factor, earlier = growth ** (1 / min(max(power, 0.2), 1)), last.work
-            grain /= factor
-
-    def best(self, name: str, tolerance: float) -> tuple[Bounded, Floats]:
-        """Refine until `name` meets `tolerance` or the budget is spent. Also returns its curve."""
-        lower, upper, chosen = 0.0, math.inf, None
-        for attempt in self._attempts():
-            found = attempt.bounds[name]
-            lower, upper = max(lower, found.lower), min(upper, found.upper)
-            if chosen is None or attempt.finished or found.error < chosen.bounds[name].error:
-                chosen = attempt
-            best = between(chosen.bounds[name].value, lower, upper)
-            if best.error <= (
-                min(tolerance, 10 * _ROUNDING) if attempt.work < _CHEAP else tolerance
-            ):
-                break
-        assert chosen is not None
-        return best, chosen.curve
 
 
 class _Limit:
@@ -92,7 +36,7 @@ class _Limit:
     def advance(self, cloud: Cloud, steps: int) -> None:
         """Bring `cloud` to this many steps, as far as the budget goes."""
         if self.finished and steps > cloud.steps:
-            self.finished = cloud.advance(steps - cloud.steps, budget=_BUDGET - self.work)
+            self.finished = cloud.advance(steps - cloud.steps, budget=BUDGET - self.work)
 
     def settle(self, longest: float = math.inf) -> None:
         """Go on until what is left to learn is lost in what merging has cost."""
@@ -107,6 +51,12 @@ class _Limit:
                 if told:  # further steps share out the cost of the earlier merges, in `rate`
                     self.advance(told, cloud.steps + 1 + cloud.steps // 2)
                 return
+
+    def attempt(self, bounds: dict[str, Bounded]) -> Attempt:
+        """These results, with the loss in all or, where merging never ends, at a late step."""
+        forgotten, half = self.cloud.forgotten, self.cloud.steps // 2
+        late = (forgotten[-1] - forgotten[half]) / max(self.cloud.steps - half, 1)
+        return Attempt(bounds, self.work, self.finished, late if self._told else forgotten[-1])
 
     def lost(self, cloud: Cloud) -> Floats:
         """A bound on what the merges up to each step have added to the entropy of the symbols."""
@@ -150,7 +100,7 @@ class _Limit:
         """
         cloud, gap = self.cloud, self.gap()[-1]
         slack += cloud.steps * self.lost(cloud)[-1]
-        closed = gap <= 1e-2 * self.gap()[0] + _ROUNDING
+        closed = gap <= 1e-2 * self.gap()[0] + 1e-13
         beyond = 2 * cloud.steps * gap if closed else math.inf
         return between(
             value, value - slack - cloud.steps * cloud.revealed[-1], value + slack + beyond
@@ -166,7 +116,7 @@ def attempt_limits(model: Presentation, grain: float) -> Attempt:
     limit = _Limit(model, model.stationary[None], grain)
     limit.settle()
     cloud, rate, noise = limit.cloud, limit.rate(), _noise(model)
-    transient = np.arange(cloud.steps + 1) @ (cloud.information - rate.value)
+    transient = float(np.arange(cloud.steps + 1) @ (cloud.information - rate.value))
     bounds = {
         "entropy_rate": between(noise + rate.value, noise + rate.lower, noise + rate.upper),
         "excess_entropy": limit.excess(rate),
@@ -175,7 +125,7 @@ def attempt_limits(model: Presentation, grain: float) -> Attempt:
         ),
         "synchronisation_information": limit.weighted(cloud.uncertainty.sum(), 0.0),
     }
-    return Attempt(bounds, limit.work, limit.finished)
+    return limit.attempt(bounds)
 
 
 def attempt_bound_information(model: Presentation, grain: float) -> Attempt:
@@ -189,14 +139,14 @@ def attempt_bound_information(model: Presentation, grain: float) -> Attempt:
         limit = _Limit(model, model.stationary[None], grain)
         limit.settle()
         cloud, rate, past = limit.cloud, limit.rate(), limit.gap()[-1]
-        if not (limit.finished and cloud.advance(1, budget=_BUDGET, edges=unlabelled_edges(model))):
+        if not (limit.finished and cloud.advance(1, budget=BUDGET, edges=unlabelled_edges(model))):
             return Attempt({"bound_information": between(0, 0, math.inf)}, limit.work, False)
         past += np.diff(limit.lost(cloud))[-1]
         cloud.forget_steps(cloud.uncertainty[-1])
     limit.settle()
     found = limit.excess(rate)
     bounded = between(found.value, found.lower - past, found.upper)
-    return Attempt({"bound_information": bounded}, limit.work, limit.finished)
+    return limit.attempt({"bound_information": bounded})
 
 
 def attempt_block_entropies(model: Presentation, length: int, grain: float) -> Attempt:
@@ -216,4 +166,4 @@ def attempt_block_entropies(model: Presentation, length: int, grain: float) -> A
         error += rest * rate.error + (limit.gap()[-1] if length > 32 else math.inf)
         curve = np.append(curve, curve[-1] + (_noise(model) + rate.value) * np.arange(1, rest + 1))
     bounded = between(curve[-1], curve[-1] - error, curve[-1] + error)
-    return Attempt({"block_entropies": bounded}, limit.work, limit.finished, curve)
+    return Attempt({"block_entropies": bounded}, limit.work, limit.finished, curve=curve)

@@ -1,7 +1,7 @@
 """Small parts of the kernels that carry beliefs."""
 
 import math
-from typing import cast
+from typing import Any
 
 import numba
 import numpy as np
@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from cmlib.core.compiled import Function
 
 Indices = NDArray[np.uint32]
+Index = Any
+"""A machine integer. Kernels cast to int64 where unsigned arithmetic would give floats."""
 
 
 def inlined(function: Function) -> Function:
@@ -18,7 +20,7 @@ def inlined(function: Function) -> Function:
     Passing those arrays and counting references to them would take most of its time.
     """
     compiled = numba.extending.register_jitable(error_model="numpy", _nrt=False, forceinline=True)
-    return cast(Function, compiled(function))
+    return compiled(function)
 
 
 @inlined
@@ -28,7 +30,7 @@ def weighted_log(mass: float) -> float:
 
 
 @inlined
-def probe(table: Indices, cells: NDArray[np.uint64], slots: int, cell: np.uint64) -> np.int64:
+def probe(table: Indices, cells: NDArray[np.uint64], slots: int, cell: np.uint64) -> Index:
     """The slot of a hash table that holds the index of `cell` in `cells`, or else a 0."""
     slot = np.int64(cell >> np.uint64(1)) & (slots - 1)
     while table[slot] and cells[table[slot]] != cell:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cmlib.core.random_bits import random_word
-from cmlib.machines.presentation import Presentation, gathered_edges, time_reversed
+from cmlib.machines.presentation import Presentation, gathered_edges, time_reversed, totals
 from cmlib.machines.stationary import Floats, Integers
 
 _SAME = 1e-12
@@ -22,7 +22,7 @@ def equivalent_states(model: Presentation) -> Integers:
     while count < size:
         moves, place = np.unique(slots * count + classes[edges.target], return_inverse=True)
         source, move = np.divmod(moves, model.n_symbols * count)
-        level = _levels(np.bincount(place, edges.probability))
+        level = _levels(totals(place, edges.probability))
         signatures = random_word(np.uint64(0), classes)
         np.add.at(signatures, source, random_word(random_word(np.uint64(1), move), level))
         _, firsts, refined = np.unique(signatures, return_index=True, return_inverse=True)
@@ -55,7 +55,7 @@ def lumped(model: Presentation, classes: Integers) -> Presentation:
         n_states=count,
         n_symbols=model.n_symbols,
     )
-    stationary = np.bincount(classes, model.stationary)
+    stationary = totals(classes, model.stationary)
     return Presentation(merged, stationary / stationary.sum())
 
 

@@ -9,8 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cmlib.machines.presentation import Presentation, entropy_terms
+from cmlib.machines.presentation import Presentation, entropy_terms, totals
 from cmlib.machines.stationary import Floats, Integers, expected_visits
+
+_MOST_NUMBERS = 3_000_000
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def mixed_states(
     probabilities, successors, complete = [], [], True
     for belief in beliefs:  # which grows on the way
         flows = belief[edges.source] * edges.probability
-        children = np.bincount(arrivals, flows, math.prod(shape)).reshape(shape)
+        children = totals(arrivals, flows, math.prod(shape)).reshape(shape)
         chances, row = children.sum(axis=1), [-1] * model.n_symbols
         for symbol in chances.nonzero()[0]:
             child = children[symbol] / chances[symbol]
@@ -78,7 +80,9 @@ def exact_sums(model: Presentation, roots: Floats) -> tuple[float, float, float]
     """
     weights = roots.sum(axis=1)
     roots, weights = roots[weights > 0], weights[weights > 0]
-    limit = 600 + 4 * model.n_states
+    limit = min(600 + 4 * model.n_states, _MOST_NUMBERS // model.n_states)
+    if len(roots) > limit:
+        return None
     graph = mixed_states(model, roots / weights[:, None], limit=limit, bits=44, negligible=1e-24)
     if not graph.complete:
         return None
@@ -88,7 +92,7 @@ def exact_sums(model: Presentation, roots: Floats) -> tuple[float, float, float]
     place[unsure] = np.arange(len(unsure))
     moves = np.zeros((len(unsure), len(unsure) + 1))
     np.add.at(moves, (np.arange(len(unsure))[:, None], place[graph.successors[unsure]]), chances)
-    visits = expected_visits(moves, np.bincount(place[: len(roots)], weights, len(unsure) + 1)[:-1])
+    visits = expected_visits(moves, totals(place[: len(roots)], weights, len(unsure) + 1)[:-1])
     if not visits.sum() < 1e17:  # a loop that only rounding closed
         return None
 
@@ -97,7 +101,7 @@ def exact_sums(model: Presentation, roots: Floats) -> tuple[float, float, float]
     mixed, pure = chances[node], model.symbol_probabilities[state]
     ratios = np.divide(pure, mixed, out=np.ones_like(pure), where=mixed > 0)
     divergences = (mixed * ((1 - ratios) / math.log(2) - entropy_terms(ratios))).sum(axis=1)
-    information = np.bincount(node, beliefs[node, state] * divergences, len(unsure))
+    information = totals(node, beliefs[node, state] * divergences, len(unsure))
     return (
         float(visits @ information),
         float(expected_visits(moves, visits) @ information),

@@ -15,10 +15,9 @@ from numpy.typing import NDArray
 
 from cmlib.core.compiled import kernel
 from cmlib.core.random_bits import random_word
-from cmlib.machines.inlined import Indices, inlined, probe, weighted_log
+from cmlib.machines.inlined import Index, Indices, inlined, probe, weighted_log
 from cmlib.machines.overlaps import bound_overlaps, hidden_bounds
 from cmlib.machines.stationary import Floats
-
 
 _NODES, _SLOTS, _WORK = range(3)
 _LN_2 = math.log(2)
@@ -58,9 +57,8 @@ class Observer(NamedTuple):
 
 def empty_observer(n_states: int, n_symbols: int, *, entries: int) -> Observer:
     """An observer with room for this many entries, whose model is still to be filled in."""
-    nodes = (
-        1 << (entries // 2 + n_states).bit_length()
-    )  # all but the roots have two entries or more
+    # All nodes but the roots have two entries or more.
+    nodes = 1 << (entries // 2 + n_states).bit_length()
     return Observer(
         np.zeros((n_states, n_symbols), np.uint32),
         np.zeros((n_states, n_symbols)),
@@ -123,12 +121,16 @@ def _observe(
         for node in range(1, counts[_NODES]):
             doubt += _doubt(observer, node)
             most = max(most, _doubt(observer, node))
+        counts[_WORK] += 1 + counts[_NODES] // 4
+        spent |= counts[_WORK] > budget
         if doubt <= next_check or spent:
             revealed, hidden, slack = _tally(observer)
             lost = revealed + hidden - entropy - slack
             if lost + slack <= goal or lost > 0.9 * goal or spent:
                 return entropy - hidden, revealed, not spent
             next_check = 0.7 * (goal - lost)
+            counts[_WORK] += 8 * counts[_NODES]
+            continue  # the tally has corrected each node's doubt
         # Pass on what is above average or near it; making nodes is dearer, so ask more for that.
         to_push = 0.5 * doubt / counts[_NODES]
         to_expand = min(4 * to_push, most / 2)
@@ -141,8 +143,6 @@ def _observe(
                 if observer.expanded[node]:
                     _push(observer, node)
             node += 1
-        counts[_WORK] += 1 + counts[_NODES] // 4
-        spent |= counts[_WORK] > budget
 
 
 @inlined
@@ -174,7 +174,7 @@ def _plant(observer: Observer, roots: Floats) -> float:
 
 
 @inlined
-def _add_node(observer: Observer, end: int, cell: np.uint64) -> int:
+def _add_node(observer: Observer, end: Index, cell: np.uint64) -> int:
     """Make a node like the belief in `dense`, whose states already stand in the next entries."""
     node = observer.counts[_NODES]
     begin, largest = np.int64(observer.starts[node]), 0.0
@@ -194,13 +194,8 @@ def _add_node(observer: Observer, end: int, cell: np.uint64) -> int:
 @inlined
 def _expand(observer: Observer, node: int, fineness: float, octaves: float) -> None:
     """Link a node, for each symbol, to the cell where its waiting belief lands."""
-    targets, chances, starts, states, dense = (
-        observer.targets,
-        observer.chances,
-        observer.starts,
-        observer.states,
-        observer.dense,
-    )
+    targets, chances = observer.targets, observer.chances
+    starts, states, dense = observer.starts, observer.states, observer.dense
     observer.expanded[node] = True
     for symbol in range(targets.shape[1]):
         begin = end = np.int64(starts[observer.counts[_NODES]])
@@ -227,15 +222,14 @@ def _expand(observer: Observer, node: int, fineness: float, octaves: float) -> N
                 observer.places[states[entry]] = entry
         for entry in range(starts[node], starts[node + 1]):
             target, chance = targets[states[entry], symbol], chances[states[entry], symbol]
-            observer.links[entry, symbol] = observer.places[target] * (
-                (chance > 0) & (end - begin > 1)
-            )
+            still_in_doubt = (chance > 0) & (end - begin > 1)
+            observer.links[entry, symbol] = observer.places[target] * still_in_doubt
             dense[target] = 0.0
     observer.counts[_WORK] += 8 * (starts[node + 1] - starts[node])
 
 
 @inlined
-def _find(observer: Observer, cell: np.uint64) -> int:
+def _find(observer: Observer, cell: np.uint64) -> Index:
     """The slot of a cell in the hash table, which is kept small so that it stays in cache."""
     counts, table, cells = observer.counts, observer.table, observer.cells
     if 2 * counts[_NODES] > counts[_SLOTS] and counts[_SLOTS] < len(table):
@@ -261,52 +255,53 @@ def _push(observer: Observer, node: int) -> None:
     for entry in range(begin, end):
         state = observer.states[entry]
         for symbol in range(observer.links.shape[1]):
-            waiting[observer.links[entry, symbol]] += (
-                observer.held[state] * observer.chances[state, symbol]
-            )
+            flow = observer.held[state] * observer.chances[state, symbol]
+            waiting[observer.links[entry, symbol]] += flow
     observer.counts[_WORK] += end - begin
 
 
 @inlined
 def _tally(observer: Observer) -> tuple[float, float, float]:
     """Upper bounds on what the future reveals and hides, and the slack due to waiting flow."""
-    states, waiting, passed, dense = (
-        observer.states,
-        observer.waiting,
-        observer.passed,
-        observer.dense,
-    )
-    revealed = hidden = doubt = 0.0
+    waiting = observer.waiting
+    revealed = hidden = slack = 0.0
     for node in range(1, observer.counts[_NODES]):
         begin, end = np.int64(observer.starts[node]), np.int64(observer.starts[node + 1])
+        if observer.expanded[node]:
+            information, meetings = _passed_on(observer, begin, end)
+            revealed, hidden = revealed + information, hidden + meetings
         mass = entropy = 0.0
         for entry in range(begin, end):
             mass += waiting[entry]
             entropy -= weighted_log(waiting[entry])
         entropy += weighted_log(mass)
-        low, high = hidden_bounds(observer.overlaps, states, waiting, begin, end)
+        low, high = hidden_bounds(observer.overlaps, observer.states, waiting, begin, end)
         high = max(low, min(high, entropy))
-        revealed, hidden, doubt = revealed + entropy - low, hidden + high, doubt + high - low
-        if high > low and waiting[observer.anchors[node]] > 0:
+        revealed, hidden, slack = revealed + entropy - low, hidden + high, slack + high - low
+        if high > low and waiting[observer.anchors[node]] > 1e-300:
             observer.doubts[node] = (high - low) / waiting[observer.anchors[node]]
-        if not observer.expanded[node]:
-            continue
-        mass = information = 0.0
+    return revealed, hidden, slack
+
+
+@inlined
+def _passed_on(observer: Observer, begin: Index, end: Index) -> tuple[float, float]:
+    """I[state; symbol] and H[state | symbol, next state] of all that has passed through a node."""
+    states, passed, dense = observer.states, observer.passed, observer.dense
+    mass = information = meetings = 0.0
+    for entry in range(begin, end):
+        mass += passed[entry]
+        information -= passed[entry] * observer.branching[states[entry]]
+    information += weighted_log(mass)
+    for symbol in range(observer.links.shape[1]):
+        mass = 0.0
         for entry in range(begin, end):
-            mass += passed[entry]
-            information -= passed[entry] * observer.branching[states[entry]]
-        information += weighted_log(mass)
-        for symbol in range(observer.links.shape[1]):
-            mass = 0.0
-            for entry in range(begin, end):
-                target = observer.targets[states[entry], symbol]
-                flow, met = passed[entry] * observer.chances[states[entry], symbol], dense[target]
-                if flow * met > 0:
-                    hidden += flow * math.log(1 + met / flow) + met * math.log(1 + flow / met)
-                dense[target] += flow
-                mass += flow
-            for entry in range(begin, end):
-                dense[observer.targets[states[entry], symbol]] = 0.0
-            information -= weighted_log(mass)
-        revealed += information
-    return revealed, hidden, doubt
+            target = observer.targets[states[entry], symbol]
+            flow, met = passed[entry] * observer.chances[states[entry], symbol], dense[target]
+            if flow * met > 1e-290:
+                meetings += flow * math.log(1 + met / flow) + met * math.log(1 + flow / met)
+            dense[target] += flow
+            mass += flow
+        for entry in range(begin, end):
+            dense[observer.targets[states[entry], symbol]] = 0.0
+        information -= weighted_log(mass)
+    return information, meetings

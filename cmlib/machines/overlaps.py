@@ -2,7 +2,7 @@
 
 import math
 
-from cmlib.machines.inlined import Indices, inlined
+from cmlib.machines.inlined import Index, Indices, inlined
 from cmlib.machines.stationary import Floats
 
 _CLOSE_ENOUGH = 0.03
@@ -44,7 +44,7 @@ def bound_overlaps(targets: Indices, chances: Floats, overlaps: Floats) -> None:
 
 @inlined
 def hidden_bounds(
-    overlaps: Floats, states: Indices, masses: Floats, begin: int, end: int
+    overlaps: Floats, states: Indices, masses: Floats, begin: Index, end: Index
 ) -> tuple[float, float]:
     """Bound |u|·H[state | future] in nats, for the belief u in entries `begin` to `end`.
 

@@ -15,6 +15,11 @@ scipy = lazy_loader.load("scipy")
 _MOST_STATES_DENSE = 1500
 
 
+def totals(bins: Integers, weights: Floats, size: int = 0) -> Floats:
+    """The sum of the weights in each of at least `size` bins."""
+    return np.bincount(bins, weights, size).astype(np.float64, copy=False)
+
+
 class Edges(NamedTuple):
     """The edges in order of state, then symbol."""
 
@@ -52,9 +57,7 @@ class Presentation:
         """P(symbol | state), a row for each state."""
         edges = self.edges
         slots = edges.source * self.n_symbols + edges.symbol
-        return np.bincount(slots, edges.probability, len(edges.first) - 1).reshape(
-            self.n_states, -1
-        )
+        return totals(slots, edges.probability, len(edges.first) - 1).reshape(self.n_states, -1)
 
     @cached_property
     def symbol_entropies(self) -> Floats:
@@ -83,11 +86,11 @@ def gathered_edges(
     present = weight > 0
     keys = ((source * n_symbols + symbol) * n_states + target)[present]
     keys, place = np.unique(keys, return_inverse=True)
-    weight = np.bincount(place, weight[present])
+    weight = totals(place, weight[present])
     slot, target = np.divmod(keys, n_states)
     source, symbol = np.divmod(slot, n_symbols)
     first = slot.searchsorted(np.arange(n_states * n_symbols + 1))
-    probability = weight / np.bincount(source, weight)[source]
+    probability = weight / totals(source, weight)[source]
     return Edges(first, source, symbol, target, probability, n_symbols)
 
 
@@ -102,7 +105,7 @@ def presentation_of(matrices: Floats) -> Presentation:
 
 
 def _dense_stationary(edges: Edges, size: int) -> Floats:
-    chain = np.bincount(edges.source * size + edges.target, edges.probability, size * size)
+    chain = totals(edges.source * size + edges.target, edges.probability, size * size)
     return stationary_distribution(chain.reshape(size, size))
 
 

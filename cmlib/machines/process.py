@@ -6,9 +6,8 @@ from functools import cached_property, partial
 import numpy as np
 
 from cmlib.machines.bounded import Bounded, between, exact
-from cmlib.machines.causal_states import CausalStates, causal_states
+from cmlib.machines.causal_states import CausalSearch, CausalStates
 from cmlib.machines.convergence import (
-    Refinement,
     attempt_block_entropies,
     attempt_bound_information,
     attempt_limits,
@@ -24,10 +23,10 @@ from cmlib.machines.presentation import (
     state_entropy,
     time_reversed,
 )
+from cmlib.machines.refinement import Refinement
 from cmlib.machines.stationary import Floats
 
 _ROUNDING = 1e-12
-_MOST_STATES_TO_SYNCHRONISE = 5000
 
 
 class Process:
@@ -35,19 +34,16 @@ class Process:
 
     def __init__(self, model: Presentation) -> None:
         self.model = smallest_by_lumping(model)
-        self._causal: dict[float, CausalStates] = {}
 
     def causal_states(self, tolerance: float = math.inf) -> CausalStates:
-        """The ε-machine. Without a tolerance, the search is only long enough to close a small one."""
-        if tolerance not in self._causal:
-            if self.model.unifilar:
-                found = CausalStates(self.model, True, exact(state_entropy(self.model)))
-            elif tolerance < math.inf and self.causal_states().complexity.error <= tolerance:
-                found = self.causal_states()
-            else:
-                found = causal_states(self.model, tolerance=tolerance)
-            self._causal[tolerance] = found
-        return self._causal[tolerance]
+        """The ε-machine. With no tolerance, the search is just long enough for a small one."""
+        if self.model.unifilar:
+            return CausalStates(self.model, True, exact(state_entropy(self.model)))
+        return self._search.within(tolerance)
+
+    @cached_property
+    def _search(self) -> CausalSearch:
+        return CausalSearch(self.model)
 
     @cached_property
     def simplest(self) -> Presentation:
@@ -124,16 +120,18 @@ class Process:
         return complexity - self.excess_entropy(rest)
 
     def synchronisation_information(self, tolerance: float) -> Bounded:
-        name, causal = "synchronisation_information", self.causal_states(tolerance)
+        name, causal = "synchronisation_information", self.causal_states(tolerance / 1000)
         machine = causal.machine
         if machine is None:
             return exact(math.inf)
         if machine is self.simplest:
             sums = self._exact_sums
             return exact(sums[2]) if sums else self._limits.best(name, tolerance)[0]
-        if machine.n_states > _MOST_STATES_TO_SYNCHRONISE:
+        if causal.finite:
+            return Process(machine).synchronisation_information(tolerance)
+        if causal.complexity.error > 1e-3:
             return between(causal.complexity.value, causal.complexity.lower, math.inf)
-        found = Process(machine).synchronisation_information(tolerance)
+        found = Refinement(partial(attempt_limits, machine)).best(name, tolerance)[0]
         # Each term is an entropy of the causal state, so is off by about as much as Cμ is.
         slack = causal.complexity.error * machine.n_states
         return between(found.value, found.lower - slack, found.upper + slack)

@@ -98,7 +98,7 @@ def _listed(names: Sequence[Any], *, quoted: bool = True) -> str:
 
 def recurrent_states(matrices: Floats, states: Labels) -> Integers:
     """The one closed class, which alone has weight in the stationary distribution."""
-    classes = closed_classes(matrices.any(axis=0))
+    classes = closed_classes(matrices.max(axis=0) > 0)
     if len(classes) > 1:
         sets = [f"{{{_listed([states[state] for state in members])}}}" for members in classes]
         raise InputError(

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from pytest import approx
 
 from cmlib import Machine
-from cmlib.machines import convergence
+from cmlib.machines import convergence, refinement
 from cmlib.machines.bounded import AccuracyWarning
 from cmlib.machines.topological import even_matrices, topological_excess_entropies
 from tests.machines import models
@@ -182,7 +182,8 @@ def test_a_slowly_mixing_hidden_chain():
 
 
 def test_a_missed_tolerance_is_reported_with_a_bound_that_holds(monkeypatch):
-    monkeypatch.setattr(convergence, "_BUDGET", 1e5)
+    for module in (convergence, refinement):
+        monkeypatch.setattr(module, "BUDGET", 1e5)
     matrices = models.noisy_chain(0.05, 0.2)
     machine = Machine(matrices)
     with pytest.warns(AccuracyWarning, match="excess_entropy = 0.26.* is known to within"):
