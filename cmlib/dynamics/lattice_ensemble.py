@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from cmlib.dynamics import lattice_kernels as kernels
 from cmlib.dynamics.lattice_kernels import HALO, LANES, VECTOR, Words
@@ -101,7 +101,7 @@ def spins(looks: Sequence[Look], lanes: Lanes) -> NDArray[np.uint8]:
 
 def order_parameters(looks: Sequence[Look], patterns: Sequence[Pattern]) -> NDArray[np.float64]:
     """(pattern, look, lane): 1 for the pattern itself, however shifted or inverted; 0 for noise."""
-    amplitudes = np.abs(np.fft.fft2([look.tiles for look in looks], norm="forward"))
+    amplitudes = _amplitudes([look.tiles for look in looks])
     period = amplitudes.shape[-1]
     return np.array(
         [(amplitudes * _modes(pattern, period)).sum(axis=(2, 3)) for pattern in patterns]
@@ -113,8 +113,13 @@ def _modes(pattern: Pattern, period: int) -> NDArray[np.float64]:
     tile = np.tile(_by_diagonals(pattern), (period // pattern.period,) * 2)
     if pattern != UNIFORM:
         tile = tile - tile.mean()  # a field magnetises every phase
-    amplitudes = np.abs(np.fft.fft2(tile, norm="forward"))
+    amplitudes = _amplitudes(tile)
     return amplitudes / (amplitudes**2).sum()
+
+
+def _amplitudes(tiles: ArrayLike) -> NDArray[np.float64]:
+    modes = np.fft.fft2(tiles, norm="forward")
+    return np.sqrt(modes.real**2 + modes.imag**2)  # np.abs rounds differently on some processors
 
 
 def _by_diagonals(pattern: Pattern) -> NDArray[np.int64]:

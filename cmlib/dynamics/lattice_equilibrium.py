@@ -30,9 +30,10 @@ _TIE = 0.003
 """Free energies closer than this, in bits a site, cannot be told apart."""
 _WALL_BIAS = 0.006
 """The template overrates the entropy of a lattice full of domain walls by up to this much."""
-_SAFE_MARGIN, _SAFE_TWOFOLD_MARGIN = 2.45, 1.5
+_SAFE_MARGIN, _SAFE_TWOFOLD_MARGIN = 2.45, 1.8
 """Closer than this to another kind of order, a frustrated pattern may survive only because domain
-walls are slow to appear. In long runs they win below margins of about 2.2 and 1.2."""
+walls are slow to appear. In long runs they win below margins of about 2.2 and 1.2, and up to 1.7
+the antiferromagnet needs hundreds of sweeps to grow its largest defects."""
 _ORDERING = 0.04
 """A start whose entropy is this close to a pattern's is turning into it."""
 _NOISE = 3

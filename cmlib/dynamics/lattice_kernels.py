@@ -113,7 +113,7 @@ def sweep(
 
     Where the mask `relative` is set, neighbours count if they differ from the spin, and an outcome
     of 1 flips it. Where it is clear, they count if they are up, and the outcome is the new spin.
-    The mask `invert` counts the other far neighbours instead.
+    The mask `invert` counts the other far neighbours instead. `cards` give the random turns.
     """
     side, width = words.shape
     updated = stack_words()
@@ -158,15 +158,12 @@ def tally(words: Words, unlike: NDArray[np.uint32], ups: NDArray[np.uint32]) -> 
     `unlike` is (2, LANES), and `ups` is (period, period, LANES), by diagonal and column.
     """
     side, period = len(words), len(ups)
-    # A class's words are gathered first, so that the sums run over long vector loops.
+    # The words are gathered first, so that the sums run over long vector loops.
     gathered = np.empty(2 * side * side, np.uint32)
     for reach in (1, 2):
         for d in range(side):
-            here, above, left = (
-                words[d, HALO:],
-                words[d - reach, HALO:],
-                words[d - reach, HALO - reach :],
-            )
+            here, earlier = words[d, HALO:], words[d - reach]
+            above, left = earlier[HALO:], earlier[HALO - reach :]
             down, across = gathered[2 * d * side :], gathered[(2 * d + 1) * side :]
             for x in range(side):
                 down[x], across[x] = here[x] ^ above[x], here[x] ^ left[x]

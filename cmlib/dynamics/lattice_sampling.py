@@ -15,7 +15,7 @@ from cmlib.estimation.lattice_patterns import Spins
 
 COUNTED_SITES = 0.64
 """Over tolerance²: with fewer sites, too many of the 65,536 blocks would go unseen."""
-MOST_LOOKS = 12
+_MOST_LOOKS = 12
 """For each look that is counted. Past this they are spaced further apart instead."""
 _EXCESS_TOLERANCE = 20
 """The largest error of a converged E_I, in tolerances."""
@@ -88,10 +88,11 @@ def _sample(
         drift = energy[-half:].mean(axis=0) - energy[:half].mean(axis=0)
         steady = is_noise(drift) or abs(float(drift.mean())) < tolerance
         if (steady and noise <= tolerance) or ensemble.elapsed >= end:
-            return looks, steady and noise <= 3 * tolerance
+            # A frustrated lattice that runs out of sweeps tends to hide still slower modes.
+            return looks, steady and noise <= tolerance * (1 if ensemble.model.frustrated else 3)
         if not steady:
             looks, gap = looks[half:], 2 * gap
-        elif len(looks) >= MOST_LOOKS * counted:
+        elif len(looks) >= _MOST_LOOKS * counted:
             looks, gap = looks[1::2], 2 * gap
         # A run that needs longer than expected has slow modes, which its first looks still feel.
         looks = [look for look in looks if 3 * look.time > ensemble.elapsed]

@@ -63,7 +63,7 @@ def test_rows_that_are_markov_chains():
     ("shape", "p"), [((1, 64, 64), 0.5), ((1, 200, 200), 0.3), ((40, 50, 50), 0.1)]
 )
 def test_errors_cover_the_truth_for_coins(shape, p):
-    estimates = [estimate_lattices(coins(shape, p, seed)) for seed in range(40)]
+    estimates = [estimate_lattices(coins(shape, p, seed)) for seed in range(150)]
     truth = binary_entropy(p)
     assert (
         np.mean([abs(e.entropy_rate - truth) < 2 * e.entropy_rate_error for e in estimates]) >= 0.9

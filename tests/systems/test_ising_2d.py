@@ -113,6 +113,12 @@ def test_a_superheated_antiferromagnet_is_not_believed():
     assert row["phase"] != "antiferromagnet" or not row["converged"]
 
 
+def test_slow_defects_are_waited_for():
+    # 64 sweeps give 0.003; runs of 16,000 give 0.0067.
+    row = point(-2.924, -1.0682, 1.4906)
+    assert row["entropy_rate"] == pytest.approx(0.0067, abs=0.002) or not row["converged"]
+
+
 def test_a_small_lattice_that_wanders_between_phases_is_not_converged():
     assert not point(-0.2, -1, 2.1, side=16)["converged"]
 
