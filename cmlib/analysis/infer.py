@@ -14,6 +14,8 @@ from cmlib.core.validation import validated
 from cmlib.data.coded import CodedSeries
 from cmlib.data.objects import encode
 from cmlib.data.options import Reading
+from cmlib.estimation.sequence import complete_estimate
+from cmlib.estimation.settings import SequenceSettings
 from cmlib.inference.bayes import Posterior, compare_models
 from cmlib.inference.draws import draw_measures
 from cmlib.inference.fitted import Fitted
@@ -71,17 +73,17 @@ class Inference:
     def as_columns(self) -> dict[str, Any]:
         """The machine's measures and the verdict on its fit, named like a table's columns.
 
-        Each error combines the spread that the data leaves with any excess of the distance to the
-        direct estimate over that estimate's own error.
+        An error combines the spread that the data leaves with the distance to the direct estimate.
+        While Cμ is growing, its error also takes in the direct estimate's own.
         """
-        exact, direct = self.machine.measures(full=False), self.fit.direct
+        exact = self.machine.measures(full=False)
+        direct = complete_estimate(self.fit.direct, self._data, SequenceSettings())
         values = np.array([[exact.entropy_rate], [exact.statistical_complexity]])
         rate_spread, complexity_spread = np.sqrt(((self._draws() - values) ** 2).mean(axis=1))
         rate_gap = abs(exact.entropy_rate - direct.entropy_rate) - direct.entropy_rate_error
         excess_gap = abs(exact.excess_entropy - direct.excess_entropy)
-        shortfall = (
-            direct.excess_entropy - direct.excess_entropy_error - exact.statistical_complexity
-        )
+        complexity_gap = abs(exact.statistical_complexity - direct.statistical_complexity)
+        unseen = direct.statistical_complexity_error if direct.complexity_growing else 0
         return {
             "entropy_rate": exact.entropy_rate,
             "entropy_rate_error": math.hypot(rate_spread, max(rate_gap, 0)),
@@ -90,10 +92,13 @@ class Inference:
                 exact.excess_entropy_error, max(excess_gap, direct.excess_entropy_error)
             ),
             "statistical_complexity": exact.statistical_complexity,
-            "statistical_complexity_error": math.hypot(complexity_spread, max(shortfall, 0)),
+            "statistical_complexity_error": math.hypot(
+                complexity_spread, max(complexity_gap, unseen)
+            ),
             "method": self.method,
             "converged": direct.converged and not self.fit.poor,
             "block_entropies": direct.block_entropies,
+            "complexity_growing": direct.complexity_growing,
             "n_states": self.n_states,
             "poor_fit": self.fit.poor,
             "direct_entropy_rate": direct.entropy_rate,

@@ -143,8 +143,10 @@ def _lines(data: CodedSeries, result: Inference, histories: bool) -> Iterator[st
     source = f", from histories of {counted(found.history_length, 'symbol')}" if found else ""
     yield f"Read {data.describe()}\n"
     yield f"{counted(result.n_states, 'state')} by {result.method}{source}\n"
-    yield from measure_lines(result.as_columns())
-    yield f"\n{textwrap.fill(result.fit.statement, 100)}\n"
+    columns = result.as_columns()
+    yield from measure_lines(columns)
+    growing = " Cμ was still growing: there may be more states." * columns["complexity_growing"]
+    yield f"\n{textwrap.fill(result.fit.statement + growing, 100)}\n"
     edges = labelled_edges(machine)
     if len(edges) > _MOST_EDGES_SHOWN:
         yield f"The machine has {len(edges):,} edges; --save writes them to a file."

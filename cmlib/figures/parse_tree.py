@@ -14,7 +14,7 @@ from cmlib.figures.style import COLOURS, GUIDE, INK, PAGE_WIDTH, plain
 from cmlib.inference.reconstruction import Reconstruction, Word, spelled
 from cmlib.machines.diagram import can_draw
 
-_MOST_LEAVES, _MOST_MORPH_LEAVES = 36, 9
+_MOST_LEAVES, _MOST_MORPH_LEAVES = 24, 4
 _MOST_MORPHS, _MORPHS_A_ROW = 12, 6
 _WHITE_BOX = {"facecolor": "white", "edgecolor": "none", "pad": 0.4}
 
@@ -80,23 +80,31 @@ def _draw_tree(
     colours: Mapping[Hashable, str],
     most_leaves: int,
 ) -> int:
-    """Draw the words as a tree, down to the last level that fits, and give that depth."""
+    """Draw the words as a tree, down to the last level that fits, and give that depth.
+
+    Of a first level that is too wide, the commonest symbols are drawn.
+    """
     widths = Counter(map(len, weights))
-    depth = 0
+    depth = 1
     while 0 < widths[depth + 1] <= most_leaves:
         depth += 1
-    children: dict[Word, list[Word]] = {word: [] for word in weights if len(word) <= depth}
+    symbols = Counter({word: weight for word, weight in weights.items() if len(word) == 1})
+    drawn = {(), *dict(symbols.most_common(most_leaves))}
+    children: dict[Word, list[Word]] = {
+        word: [] for word in weights if len(word) <= depth and word[:1] in drawn
+    }
     for word in children:
         if word:
             children[word[:-1]].append(word)
     places = _places(children)
     for stem, branches in children.items():
+        total = sum(weights[branch] for branch in branches) if stem else weights[()]
         for word in branches:
             xs, ys = (places[stem], places[word]), (-len(stem), -len(word))
-            share = weights[word] / sum(weights[branch] for branch in branches)
+            share = weights[word] / total
             label = f"{spelled(word[-1:], word[-1:]):.6}\n{share:.2f}".replace("\n0.", "\n.")
             axes.plot(xs, ys, color=INK, linewidth=0.5, zorder=1)
-            along = xs[0] + 0.6 * (xs[1] - xs[0]), ys[0] - 0.6
+            along = xs[0] + 0.65 * (xs[1] - xs[0]), ys[0] - 0.65
             axes.text(
                 *along, plain(label.replace("\n1.00", "\n1.0")), size=5.5, ha="center", va="center",
                 linespacing=0.95, bbox=_WHITE_BOX,

@@ -47,7 +47,7 @@ def _weigh(
     spellings: NDArray[Any],
     bounds: Positions,
     alpha: float,
-    shortcuts: NDArray[np.uint32],
+    shortcuts: Indices,
     scratch: Indices,
     opening_ends: Positions,
     trial: Weights,
@@ -112,7 +112,7 @@ def _log_opening(
     stop: int,
     alpha: float,
     start_logs: Weights,
-    shortcuts: NDArray[np.uint32],
+    shortcuts: Indices,
     counts: Weights,
     trial: Weights,
 ) -> tuple[float, Index]:

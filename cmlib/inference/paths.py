@@ -28,9 +28,9 @@ class Track:
     spellings: NDArray[Any]
     """The symbols of each block number."""
 
-    def shortcuts(self, n_states: int) -> NDArray[np.uint32]:
-        """An empty table of (where it leads + 1, times taken) for each state and block."""
-        return np.zeros((n_states * len(self.spellings), 2), np.uint32)
+    def shortcuts(self, n_states: int) -> Indices:
+        """Two empty rows over (state, block): the next state's first entry, and times taken."""
+        return np.zeros((2, n_states * len(self.spellings)), np.int32)
 
 
 def lay_track(data: Joined) -> Track:
@@ -70,6 +70,11 @@ def edge_counts(
     return counts
 
 
+def opening_lengths(track: Track) -> Positions:
+    """How much of each series to leave out when machines are compared."""
+    return np.minimum(np.diff(track.bounds) // _OPENING_SHARE, _LONGEST_OPENING)
+
+
 def counts_after_opening(track: Track, targets: Indices, *, least: int = 0) -> Weights:
     """Run each series from state 0, but leave out its opening, of at least `least` symbols.
 
@@ -77,7 +82,7 @@ def counts_after_opening(track: Track, targets: Indices, *, least: int = 0) -> W
     keeps them recurrent.
     """
     starts, stops = track.bounds[:-1], track.bounds[1:]
-    lengths = np.maximum(np.minimum((stops - starts) // _OPENING_SHARE, _LONGEST_OPENING), least)
+    lengths = np.maximum(opening_lengths(track), least)
     opening = edge_counts(track, targets, stops=np.minimum(starts + lengths, stops))
     return edge_counts(track, targets) - opening
 
@@ -100,7 +105,7 @@ def _count_edges(
     starts: Positions,
     stops: Positions,
     states: Indices,
-    shortcuts: NDArray[np.uint32],
+    shortcuts: Indices,
     counts: Weights,
 ) -> None:
     for series in range(len(starts)):
@@ -147,7 +152,7 @@ def run(
     start: int,
     stop: int,
     state: Index,
-    shortcuts: NDArray[np.uint32],
+    shortcuts: Indices,
     counts: Weights,
 ) -> Index:
     """Like `walk`, but whole blocks stay in `shortcuts` until `spell_out` is called."""
@@ -156,26 +161,28 @@ def run(
         return walk(targets, codes, start, stop, state, 1.0, counts)
     first, last = (start + length - 1) // length, stop // length
     state = walk(targets, codes, start, first * length, state, 1.0, counts)
+    # Each step waits for the one before, so the table holds entries and not states to multiply.
+    first_entry = state * kinds
     for block in range(first, last):
-        if state < 0:
+        if first_entry < 0:
             break
-        entry = np.uint64(state * kinds + blocks[np.uint64(block)])
-        if shortcuts[entry, 1] == 0:
-            at = block * length
-            shortcuts[entry, 0] = walk(targets, codes, at, at + length, state, 0.0, counts) + 1
-        shortcuts[entry, 1] += 1
-        state = np.int64(shortcuts[entry, 0]) - 1
-    return walk(targets, codes, last * length, stop, state, 1.0, counts)
+        entry = np.uint64(first_entry + blocks[np.uint64(block)])
+        if shortcuts[1, entry] == 0:
+            at, state = block * length, first_entry // kinds
+            shortcuts[0, entry] = walk(targets, codes, at, at + length, state, 0.0, counts) * kinds
+        shortcuts[1, entry] += 1
+        first_entry = np.int64(shortcuts[0, entry])
+    return walk(targets, codes, last * length, stop, first_entry // kinds, 1.0, counts)
 
 
 @inner
 def spell_out(
-    targets: Indices, spellings: NDArray[Any], shortcuts: NDArray[np.uint32], counts: Weights
+    targets: Indices, spellings: NDArray[Any], shortcuts: Indices, counts: Weights
 ) -> None:
     """Move the blocks' counts to their edges, and leave `shortcuts` empty."""
     kinds, length = spellings.shape
     for entry in range(len(targets) * kinds):
-        if shortcuts[entry, 1]:
-            times, start = float(shortcuts[entry, 1]), np.int64(0)
+        if shortcuts[1, entry]:
+            times, start = float(shortcuts[1, entry]), np.int64(0)
             walk(targets, spellings[entry % kinds], start, length, entry // kinds, times, counts)
-            shortcuts[entry, 1] = 0
+            shortcuts[1, entry] = 0

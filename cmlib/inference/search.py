@@ -10,8 +10,8 @@ import numpy as np
 from cmlib.core.errors import InputError
 from cmlib.inference.comparison import ROUNDING
 from cmlib.inference.determinisation import determinise
-from cmlib.inference.fitted import most_states
-from cmlib.inference.paths import Track, counts_after_opening, edge_counts
+from cmlib.inference.fitted import most_states, recurrent_part
+from cmlib.inference.paths import Track, counts_after_opening, edge_counts, opening_lengths
 from cmlib.inference.scoring import log_score
 from cmlib.inference.settings import LONGEST_HISTORY, InferenceSettings
 from cmlib.inference.splitting import Classes, split_histories
@@ -24,6 +24,9 @@ _MORPH_LENGTHS = (1, 2, 3, 4, 6)
 _LONGEST_CHOSEN = 256
 _FEWEST_NODES, _MOST_NODES = 2**12, 2**18
 _ENOUGH_TURNS = 8
+"""A cycle seen so often needs no rivals."""
+_SLACK = 20.0
+"""Nats, for the ends of the series."""
 _LADDER_PATIENCE, _PATIENCE = 2**19, 2**25
 """The work, in states² × symbols, that one ladder and the whole search may spend without gain."""
 
@@ -47,6 +50,8 @@ class _Ladder:
     build: Callable[[int], Indices]
     morph_length: int
     significance: float
+    markov: bool = False
+    """Whether its machines remember no more than the history length."""
 
 
 def parse(data: Joined, settings: InferenceSettings) -> ParseTree:
@@ -63,9 +68,10 @@ def parse(data: Joined, settings: InferenceSettings) -> ParseTree:
     given = settings.history_length if settings.max_history is None else settings.max_history
     wanted = min(_LONGEST_CHOSEN if given is None else given, LONGEST_HISTORY) + beyond
     room = min(max(len(data.codes), _FEWEST_NODES), _MOST_NODES)
-    if shared_cycle(data) is not None:
-        room = _MOST_NODES
-    tree = deepest_tree(data, depth=max(min(wanted, longest), 1), most_nodes=room)
+    wanted = max(min(wanted, longest), 1)
+    tree = deepest_tree(data, depth=wanted, most_nodes=room)
+    if tree.depth < wanted and shared_cycle(data) is not None:
+        tree = deepest_tree(data, depth=wanted, most_nodes=_MOST_NODES)
     if tree.depth < needed:
         tree = deepest_tree(data, depth=needed, most_nodes=MOST_CELLS // 8)
     if tree.depth < needed:
@@ -84,10 +90,12 @@ def ranked_candidates(
         return cycles
     found: dict[bytes, Candidate] = {}
     ladders = _subtree_ladders if settings.method == "subtree" else _cssr_ladders
-    best, wasted = -math.inf, 0
+    best, wasted, ceilings = -math.inf, 0, _markov_ceilings(track, tree)
     for ladder in ladders(tree, settings):
         ladder_best, ladder_wasted = -math.inf, 0
         for length in _history_lengths(tree.depth - ladder.morph_length + 1, settings):
+            if ladder.markov and ceilings[length] < best:
+                continue
             targets = ladder.build(length)
             if (key := targets.tobytes()) not in found:
                 counts = counts_after_opening(track, targets)
@@ -104,6 +112,15 @@ def ranked_candidates(
         if wasted > _PATIENCE:
             break
     return sorted([*found.values(), *cycles], key=lambda candidate: -round(candidate.score, 6))
+
+
+def _markov_ceilings(track: Track, tree: ParseTree) -> Weights:
+    """−N h(L) in nats, generously rounded up: no Markov chain of order L scores more."""
+    nodes, symbols = np.nonzero(tree.counts)
+    counts = tree.counts[nodes, symbols]
+    terms = counts * np.log(counts / tree.counts.sum(axis=1)[nodes])
+    likelihoods = np.bincount(tree.lengths[nodes], terms, tree.depth + 1)
+    return likelihoods + opening_lengths(track).sum() * math.log(track.alphabet_size) + _SLACK
 
 
 def _cycle(track: Track, tree: ParseTree, settings: InferenceSettings) -> Iterator[Candidate]:
@@ -123,9 +140,11 @@ def _cycle(track: Track, tree: ParseTree, settings: InferenceSettings) -> Iterat
     stems = np.where(tree.lengths[nodes] == length, tree.suffixes[nodes], nodes)
     targets = numbers[tree.children[stems]]
     counts = edge_counts(track, targets)
-    visits = counts.sum(axis=1)
-    spelled, repeated = np.count_nonzero(visits), np.count_nonzero(visits > 1)
-    if 2 * spelled <= len(track.codes) and repeated <= most_states(track.alphabet_size):
+    spelled, size = np.count_nonzero(counts), len(track.codes)
+    if 2 * spelled > size:
+        return
+    cycle, _ = recurrent_part(targets, counts)
+    if 2 * cycle.weights.sum() > size and len(cycle.targets) <= most_states(track.alphabet_size):
         score = -spelled * math.log(track.alphabet_size) - math.log(spelled)
         yield Candidate(targets, counts, score, length, morph_length, None)
 
@@ -174,9 +193,9 @@ def _cssr_ladders(tree: ParseTree, settings: InferenceSettings) -> Iterator[_Lad
             kolmogorov=settings.test == "ks",
             most_classes=most_states(tree.counts.shape[1]),
         )
-        for markov in (True, False):
+        for markov in (False, True):
             make = partial(_determiniser(tree, settings, significance), classes, markov=markov)
-            yield _Ladder(partial(build, make), 1, significance)
+            yield _Ladder(partial(build, make), 1, significance, markov)
 
 
 def _subtree_ladders(tree: ParseTree, settings: InferenceSettings) -> Iterator[_Ladder]:

@@ -72,7 +72,7 @@ def _prepare(points: pd.DataFrame, _settings: Settings) -> pd.DataFrame:
 
 def _work(points: pd.DataFrame, settings: Settings) -> Work:
     symbols = points["symbols"].to_numpy(dtype=float)
-    seconds = 0.02 + 6e-8 * symbols
+    seconds = 0.006 + 6e-8 * symbols
     if settings.method != "bayes" or settings.candidates == "general":
         seconds += np.minimum(5e-7 * symbols, 0.15)
     if settings.method == "bayes" and settings.candidates == "general":
@@ -103,6 +103,7 @@ SYSTEM = System(
         "word_error": "real",
         "noise_floor": "real",
         "history_length": "integer",
+        "complexity_growing": "flag",
         "poor_fit": "flag",
         "direct_entropy_rate": "real",
         "direct_entropy_rate_error": "real",

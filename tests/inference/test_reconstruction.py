@@ -114,6 +114,13 @@ def test_degenerate_data(sequence, states, method):
     assert cmlib.infer(sequence, method).n_states == states
 
 
+@both_methods
+@pytest.mark.filterwarnings("ignore::cmlib.analysis.fit.PoorFitWarning")
+@pytest.mark.parametrize("series", [[[0], [1]] * 50, [[0, 1, 2]] * 50], ids=["single", "copies"])
+def test_series_too_short_to_close_a_loop_still_give_a_machine(series, method):
+    assert cmlib.infer(series, method).machine.is_unifilar()
+
+
 @pytest.mark.filterwarnings("ignore::cmlib.analysis.fit.PoorFitWarning")
 @given(
     st.lists(st.integers(0, 2), min_size=1, max_size=12),
