@@ -8,6 +8,7 @@ sweeps:
     system: logistic_map
     parameters:
       r: {start: 3.2, stop: 4.0, step: 0.0004}
+    settings: {symbols: 1e6, tolerance: 0.03}
 
   ising_1d:
     system: ising_1d
@@ -25,6 +26,7 @@ sweeps:
       J1: {uniform: [-3, 0]}
       J2: {uniform: [-3, 0]}
       T: {uniform: [0.05, 4.05]}
+    settings: {side: 64, tolerance: 0.001, sweeps: 1024}
 
   radius_2_automata:
     system: cellular_automaton
@@ -32,6 +34,7 @@ sweeps:
     parameters:
       radius: 2
       rule: {integers: [0, 4294967295]}
+    settings: {cells: 2e4, steps: 2e3}
 
   markov_chains:
     system: markov_chain
