@@ -28,6 +28,7 @@ from cmlib.machines.stationary import Floats
 _NEAR = 1e-9
 """Beliefs closer than this are compared with care."""
 _MOST_STATES = 70_000
+_LN_2 = math.log(2)
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class CausalStates:
     """If the states are countably infinite, the likeliest. None if they are uncountable."""
     finite: bool
     complexity: Bounded
+    abridged: bool = False
+    """Whether a loop of `machine` stands for a long run of causal states that count its turns."""
 
 
 class CausalSearch:
@@ -78,6 +81,7 @@ class _Graph:
         self._chances: list[list[float]] = []
         self._successors: list[list[int]] = []
         self._tangents: dict[int, Floats] = {}
+        self._counters: dict[int, float] = {}
         self._parents: dict[tuple[int, int], int] = {}
         # The nodes in order of their marks' shadows on one line, to find near ones by bisection.
         self._line = np.sin(np.arange(1.0, model.n_states + 1))
@@ -123,6 +127,11 @@ class _Graph:
         """
         belief = self._beliefs[parent] @ self._model.matrices[symbol]
         belief /= belief.sum()
+        if self._only_counts(parent, symbol, belief):
+            stay = self._chances[parent][symbol]
+            leave = math.fsum([*self._chances[parent], -stay])
+            self._counters[parent] = -math.log2(leave) - stay * math.log1p(-leave) / leave / _LN_2
+            return parent
         mark, shadow = self._mark(belief)
         place = bisect(self._shadows, shadow)
         nearby = self._by_shadow[max(0, place - 2) : place + 2]
@@ -144,6 +153,20 @@ class _Graph:
         if (tangent := _across(tangent, belief @ self._space.basis)).any():
             self._tangents[node] = tangent / math.hypot(*tangent)
         return node
+
+    def _only_counts(self, parent: int, symbol: int, belief: Floats) -> bool:
+        """Whether a long run of `symbol` now only counts, until any other symbol erases the count.
+
+        The count is then geometric, and its entropy has a closed form.
+        """
+        chances, before = self._chances[parent], self._beliefs[parent]
+        if chances[symbol] < 0.999 or (belief > before * (1 + 1e-15)).any():
+            return False
+        apart = self._tangents.get(parent, self._difference(belief, before))
+        others = [other for other, chance in enumerate(chances) if chance > 0 and other != symbol]
+        if not others or self._wiped_out(apart, before, symbol):
+            return False
+        return all(self._wiped_out(apart, before, other) for other in others)
 
     def _difference(self, belief: Floats, other: Floats) -> Floats:
         """The direction from one belief to another, clear of the rounding in large entries."""
@@ -176,7 +199,7 @@ class _Graph:
             n_symbols=self._model.n_symbols,
         )
         machine = sparse_presentation(edges)
-        if not self._queue:
+        if not self._queue and not self._counters:
             machine = minimal(restricted(machine, machine.stationary > 0))
             return CausalStates(machine, True, exact(state_entropy(machine)))
         flows = machine.stationary[:, None] * chances
@@ -187,12 +210,15 @@ class _Graph:
         """Bound Cμ, naming each state left out by the edge it left by and the symbols since."""
         wait = machine.n_states if self.word is None else _longest_wait(self._model, self.word)
         missing = min(1.0, escaping * wait) if escaping else 0.0
-        value = state_entropy(machine)
-        name = math.log2(len(self._queue) * math.e * wait) + wait * math.log2(machine.n_symbols)
+        counts = sum(machine.stationary[node] * bits for node, bits in self._counters.items())
+        value = state_entropy(machine) + counts
+        name = math.log2(machine.n_states * machine.n_symbols * math.e * wait) + wait * math.log2(
+            machine.n_symbols
+        )
         split = entropy_terms(np.array([missing, 1 - missing])).sum() if missing < 0.5 else 1.0
         upper = value + split + missing * name if missing else value
         lower = value * (1 - missing) - split - missing * math.log2(machine.n_states)
-        return CausalStates(machine, False, between(value, lower, upper))
+        return CausalStates(machine, False, between(value, lower, upper), bool(self._counters))
 
 
 def _across(vector: Floats, direction: Floats) -> Floats:

@@ -15,6 +15,9 @@ from cmlib.machines.presentation import Presentation, beliefs_after_gap, unlabel
 from cmlib.machines.refinement import BUDGET, Attempt
 from cmlib.machines.stationary import Floats
 
+_ROUNDING = 1e-14
+"""The error of each h(L), which sums over many steps multiply."""
+
 
 class _Limit:
     """A cloud that starts in ignorance, followed until it has caught up with one told the state.
@@ -46,7 +49,9 @@ class _Limit:
             self.advance(told or cloud, steps)
             self.advance(cloud, steps)
             floor = told.uncertainty[min(cloud.steps, told.steps)] if told else 0.0
-            noise = 0.03 * (cloud.forgotten[-1] + cloud.revealed[-1]) + (1e-14 if told else 1e-18)
+            noise = 0.03 * (cloud.forgotten[-1] + cloud.revealed[-1]) + (
+                _ROUNDING if told else 1e-18
+            )
             if cloud.uncertainty[-1] - floor <= noise:
                 if told:  # further steps share out the cost of the earlier merges, in `rate`
                     self.advance(told, cloud.steps + 1 + cloud.steps // 2)
@@ -55,7 +60,7 @@ class _Limit:
     def attempt(self, bounds: dict[str, Bounded]) -> Attempt:
         """These results, with the loss in all or, where merging never ends, at a late step."""
         forgotten, half = self.cloud.forgotten, self.cloud.steps // 2
-        late = (forgotten[-1] - forgotten[half]) / max(self.cloud.steps - half, 1)
+        late = max(forgotten[-1] - forgotten[half], 0) / max(self.cloud.steps - half, 1)
         return Attempt(bounds, self.work, self.finished, late if self._told else forgotten[-1])
 
     def lost(self, cloud: Cloud) -> Floats:
@@ -80,7 +85,9 @@ class _Limit:
         ends = range(told.steps, 0, -1 - told.steps // 32)
         slopes = [((least[end] - most[:end]) / np.arange(end, 0, -1)).max() for end in ends]
         upper = cloud.information[1:].min(initial=cloud.uncertainty[0])
-        return between(cloud.information[-1], min(upper, max(slopes, default=0.0)), upper)
+        lower = min(upper, max(slopes, default=0.0))
+        rounding = _ROUNDING * (1 + cloud.steps / 100)  # the total mass drifts from 1
+        return between(cloud.information[-1], lower - rounding, upper + rounding)
 
     def excess(self, rate: Bounded) -> Bounded:
         """Σ [h(L) − hμ], with the best bounds that any L gives."""
@@ -100,7 +107,7 @@ class _Limit:
         """
         cloud, gap = self.cloud, self.gap()[-1]
         slack += cloud.steps * self.lost(cloud)[-1]
-        closed = gap <= 1e-2 * self.gap()[0] + 1e-13
+        closed = gap <= 1e-2 * self.gap()[0] + 10 * _ROUNDING
         beyond = 2 * cloud.steps * gap if closed else math.inf
         return between(
             value, value - slack - cloud.steps * cloud.revealed[-1], value + slack + beyond

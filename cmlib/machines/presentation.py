@@ -4,13 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-import lazy_loader
 import numpy as np
+import scipy  # its subpackages load on first use
 from numpy.typing import NDArray
 
 from cmlib.machines.stationary import Floats, Integers, stationary_distribution
-
-scipy = lazy_loader.load("scipy")
 
 _MOST_STATES_DENSE = 1500
 

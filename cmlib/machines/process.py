@@ -129,7 +129,7 @@ class Process:
             return exact(sums[2]) if sums else self._limits.best(name, tolerance)[0]
         if causal.finite:
             return Process(machine).synchronisation_information(tolerance)
-        if causal.complexity.error > 1e-3:
+        if causal.abridged or causal.complexity.error > 1e-3:
             return between(causal.complexity.value, causal.complexity.lower, math.inf)
         found = Refinement(partial(attempt_limits, machine)).best(name, tolerance)[0]
         # Each term is an entropy of the causal state, so is off by about as much as Cμ is.

@@ -134,3 +134,11 @@ def test_a_causally_irreversible_process():
 def test_rare_edges_keep_states_apart():
     machine = Machine([[[1 - 1e-13, 0], [0, 1 - 2e-13]], [[0, 1e-13], [2e-13, 0]]])
     assert machine.statistical_complexity() == approx(entropy([2 / 3, 1 / 3]))
+
+
+@pytest.mark.parametrize(("p", "q"), [(1e-5, 0.5), (0.2, 1e-5), (1e-5, 0.05)])
+def test_counts_too_many_to_list(p, q):
+    zeros = np.arange(4_000_000)
+    survival = q * (1 - p) ** zeros - p * (1 - q) ** zeros
+    expected = entropy(survival / survival.sum())
+    assert Machine(renewal(p, q)).statistical_complexity() == approx(expected, abs=1e-6)

@@ -13,6 +13,7 @@ from pytest import approx
 from cmlib import Machine
 from cmlib.machines import convergence, refinement
 from cmlib.machines.bounded import AccuracyWarning
+from cmlib.machines.enumeration import topological_machines
 from cmlib.machines.topological import even_matrices, topological_excess_entropies
 from tests.machines import models
 from tests.machines.models import EVEN, GOLDEN_MEAN, entropy
@@ -228,3 +229,14 @@ def test_a_measure_does_not_depend_on_those_asked_for_before():
     used, fresh = (Machine(models.random_hidden(3, 4)) for _ in range(2))
     used.measures(tolerance=1e-10)
     assert used.measures() == fresh.measures()
+
+
+@pytest.mark.parametrize(("states", "symbols", "every"), [(4, 2, 20), (5, 2, 700), (3, 3, 400)])
+def test_loose_brackets_on_topologies_hold_what_the_clouds_find(states, symbols, every):
+    targets = topological_machines(states, symbols)[::every]
+    clouds = [convergence.attempt_limits(Machine(even_matrices(t))._model, 1e-10) for t in targets]
+    for tolerance in (1e-2, 1e-4):
+        excess, errors = topological_excess_entropies(targets, tolerance)
+        assert errors.max() <= tolerance
+        for value, error, cloud in zip(excess, errors, clouds, strict=True):
+            assert holds(cloud.bounds["excess_entropy"], value, error + 1e-12)
