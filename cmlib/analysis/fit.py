@@ -3,8 +3,6 @@
 import math
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from cmlib.estimation.limits import Limits, find_limits
 from cmlib.inference.fitted import Fitted
 from cmlib.inference.scoring import log_score
@@ -61,9 +59,7 @@ def may_fit_poorly(machine: Machine, coverage: float, data: Joined) -> bool:
     """A glance at the start of long data, to tell whether the whole check is worth its time."""
     if coverage < _LEAST_COVERAGE or len(data.codes) <= 2 * _GLANCE:
         return True
-    bounds = np.append(data.bounds[data.bounds < _GLANCE], _GLANCE)
-    start = Joined(data.codes[:_GLANCE], bounds, data.alphabet_size)
-    return not _agree(machine.entropy_rate(), find_limits(start))
+    return not _agree(machine.entropy_rate(), find_limits(data.head(_GLANCE)))
 
 
 def _agree(rate: float, direct: Limits) -> bool:

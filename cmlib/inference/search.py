@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -12,6 +12,7 @@ from cmlib.inference.comparison import ROUNDING
 from cmlib.inference.determinisation import determinise
 from cmlib.inference.fitted import most_states, recurrent_part
 from cmlib.inference.paths import Track, counts_after_opening, edge_counts, opening_lengths
+from cmlib.inference.repair import repaired
 from cmlib.inference.scoring import log_score
 from cmlib.inference.settings import LONGEST_HISTORY, InferenceSettings
 from cmlib.inference.splitting import Classes, split_histories
@@ -111,7 +112,34 @@ def ranked_candidates(
                 break
         if wasted > _PATIENCE:
             break
-    return sorted([*found.values(), *cycles], key=lambda candidate: -round(candidate.score, 6))
+    ranked = _best_first([*found.values(), *cycles])
+    return _best_first([*ranked, *_repair(track, tree, ranked[0], settings)])
+
+
+def _best_first(candidates: list[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda candidate: -round(candidate.score, 6))
+
+
+def _repair(
+    track: Track, tree: ParseTree, best: Candidate, settings: InferenceSettings
+) -> Iterator[Candidate]:
+    """A smaller machine made from the best, if histories of an allowed length name its states."""
+    if settings.history_length is not None or best.significance is None:
+        return
+    targets, counts = repaired(track, best.targets, best.counts)
+    unnamed = counts.sum(axis=1) > 0
+    if np.count_nonzero(unnamed) >= np.count_nonzero(best.counts.any(axis=1)):
+        return
+    states = np.zeros(len(tree.lengths), np.int32)
+    for length in range(max(_history_lengths(tree.depth - best.morph_length + 1, settings)) + 1):
+        nodes = np.flatnonzero(tree.lengths == length)
+        if length:
+            states[nodes] = targets[states[tree.parents[nodes]], tree.symbols[nodes]]
+        unnamed[states[nodes]] = False
+        if length >= best.history_length and not unnamed.any():
+            score = log_score(counts)
+            yield replace(best, targets=targets, counts=counts, score=score, history_length=length)
+            return
 
 
 def _markov_ceilings(track: Track, tree: ParseTree) -> Weights:

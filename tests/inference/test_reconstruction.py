@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import cmlib
 from cmlib.inference.complexity import reconstruct_complexity
+from cmlib.inference.fitted import Fitted
 from cmlib.information.symbols import join
 from cmlib.machines.catalogue import named_machine
 
@@ -58,6 +59,24 @@ def test_published_errors_and_the_noise_floor_are_met(process, published):
 def test_long_histories_leave_the_even_process_two_states(options):
     for seed in range(3):
         assert cmlib.infer(named_machine("even").sample(10**6, seed), **options).n_states == 2
+
+
+@pytest.mark.parametrize(
+    "targets",
+    [
+        [[-1, 1], [2, 3], [3, 2], [0, 3]],
+        [[1, -1], [2, 2], [0, 3], [1, 4], [0, 1]],
+        [[0, 1], [1, 2], [3, 0], [2, 4], [1, -1]],
+    ],
+    ids=str,
+)
+def test_machines_that_synchronise_slowly(targets):
+    targets = np.array(targets, np.int32)
+    weights = np.random.default_rng(0).uniform(0.25, 1, targets.shape) * (targets >= 0)
+    truth = Fitted(targets, weights).machine([0, 1])
+    result = cmlib.infer(truth.sample(100_000))
+    assert result.n_states == len(targets)
+    assert all(result.reconstruction.histories.values())
 
 
 def test_homework_histories_morphs_and_tree():
