@@ -31,7 +31,8 @@ def topological_excess_entropies(targets: Targets, tolerance: float) -> tuple[Fl
     _, stationary = _rates_and_stationary(targets)
     bounds = np.empty((2, machines))
     _bracket_each(np.array(targets), stationary[:, None].copy(), observer, tolerance, bounds)
-    return bounds.mean(axis=0), (bounds[1] - bounds[0]) / 2
+    excess = np.minimum(bounds.mean(axis=0), entropy(stationary, axis=1))  # E ≤ Cμ, to the last bit
+    return excess, (bounds[1] - bounds[0]) / 2
 
 
 def _rates_and_stationary(targets: Targets) -> tuple[Floats, Floats]:
