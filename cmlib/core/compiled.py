@@ -73,4 +73,13 @@ def kernel(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """Compile a function that only kernels call. It builds faster, having no Python wrapper."""
-    return cast(Function, numba.extending.register_jitable(error_model="numpy")(function))
+    return numba.extending.register_jitable(error_model="numpy")(function)
+
+
+def inlined(function: Function) -> Function:
+    """Like `inner`, for a function that takes a tuple of many arrays and allocates nothing.
+
+    Passing those arrays and counting references to them would take most of its time.
+    """
+    compiled = numba.extending.register_jitable(error_model="numpy", _nrt=False, forceinline=True)
+    return compiled(function)

@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cmlib.core.compiled import kernel
+from cmlib.core.compiled import inlined, kernel
 from cmlib.core.random_bits import random_word
-from cmlib.machines.inlined import Index, Indices, inlined, probe, weighted_log
+from cmlib.machines.belief_parts import Index, Indices, probe, weighted_log
 from cmlib.machines.presentation import Edges, Presentation, entropy_terms
 from cmlib.machines.stationary import Floats
 

@@ -2,7 +2,8 @@
 
 import math
 
-from cmlib.machines.inlined import Index, Indices, inlined
+from cmlib.core.compiled import inlined
+from cmlib.machines.belief_parts import Index, Indices
 from cmlib.machines.stationary import Floats
 
 _CLOSE_ENOUGH = 0.03

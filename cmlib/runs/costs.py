@@ -1,10 +1,13 @@
 """A plan's estimated cost, step by step."""
 
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 from cmlib.runs.plan import Plan, Product
 from cmlib.runs.requests import requested_megabytes
 from cmlib.runs.shards import Shard
+
+Jobs = Sequence[Shard | Product]
 
 _START_UP_SECONDS = 2
 _BYTES_A_COLUMN = 3  # compressed; errors and flags take far less than a float's eight
@@ -30,7 +33,7 @@ def costs(plan: Plan) -> dict[str, Cost]:
     steps = {}
     for name, sharded in plan.sweeps.items():
         table, columns = plan.products["table", name], plan.run.sweeps[name].columns
-        left = [] if plan.is_current(table) else [table, *plan.unfinished_shards(name)]
+        left: Jobs = [] if plan.is_current(table) else [table, *plan.unfinished_shards(name)]
         rows = round(sharded.tasks.rows.sum())
         row_bytes = _BYTES_A_COLUMN * len(columns) + _BYTES_A_CURVE * ("word_length" in columns)
         # Each row is stored twice: in its shard and in the table.
@@ -39,13 +42,13 @@ def costs(plan: Plan) -> dict[str, Cost]:
     others = [product for product in plan.products.values() if product.rule != "table"]
     stale = [product for product in others if not plan.is_current(product)]
     disk = sum(_MEGABYTES_A_FILE[product.rule] for product in others)
-    steps["figures and records"] = _cost([*others], [*stale], 0, disk)
+    steps["figures and records"] = _cost(others, stale, 0, disk)
     *summed, memory, disks = zip(*map(astuple, steps.values()), strict=True)
     totals = [*map(sum, summed), max(memory), sum(disks)]
     return {**steps, "total": Cost(*totals)}
 
 
-def _cost(jobs: list[Shard | Product], left: list[Shard | Product], rows: int, disk: float) -> Cost:
+def _cost(jobs: Jobs, left: Jobs, rows: int, disk: float) -> Cost:
     seconds = [float(sum(_START_UP_SECONDS + job.seconds for job in some)) for some in (jobs, left)]
     memory = requested_megabytes(max(job.megabytes for job in jobs))
     return Cost(rows, len(jobs), len(left), seconds[0], seconds[1], memory, disk)

@@ -54,16 +54,17 @@ class Tasks:
 
     def stored(self) -> pa.Table:
         """The tasks as one table, of which a job can read a slice."""
-        arrays = (self.parts, self.seconds, self.rows, self.megabytes)
-        columns = self.points.assign(**dict(zip(_ARRAYS, arrays, strict=True)))
+        columns = self.points.assign(**dict(zip(_ARRAYS, self._arrays(), strict=True)))
         return pa.Table.from_pandas(columns, preserve_index=False)
 
     def __len__(self) -> int:
         return len(self.parts)
 
     def __getitem__(self, span: slice) -> "Tasks":
-        arrays = (self.parts, self.seconds, self.rows, self.megabytes)
-        return Tasks(self.points.iloc[span], *(array[span] for array in arrays))
+        return Tasks(self.points.iloc[span], *(array[span] for array in self._arrays()))
+
+    def _arrays(self) -> list[np.ndarray]:
+        return [self.parts, self.seconds, self.rows, self.megabytes]
 
     def spans(self, seconds: float, rows: float = np.inf) -> list[slice]:
         """Consecutive groups of about that size. Adding tasks at the end moves no earlier cut."""

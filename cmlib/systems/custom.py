@@ -125,7 +125,7 @@ def _recognised(returned: Any, reading: Reading) -> Machine | CodedSeries | np.n
         raise InputError("the function returned nothing, not a sequence, a lattice or a Machine")
     if isinstance(returned, Machine):
         return returned
-    first = returned[0] if isinstance(returned, list | tuple) and returned else None
+    first: Any = returned[0] if isinstance(returned, list | tuple) and returned else None
     if isinstance(first, list | tuple):
         raise InputError(
             "a list of lists could be a lattice or several series; return a 2D array for a "

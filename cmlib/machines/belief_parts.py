@@ -3,24 +3,14 @@
 import math
 from typing import Any
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from cmlib.core.compiled import Function
+from cmlib.core.compiled import inlined
 
 Indices = NDArray[np.uint32]
 Index = Any
 """A machine integer. Kernels cast to int64 where unsigned arithmetic would give floats."""
-
-
-def inlined(function: Function) -> Function:
-    """Like `inner`, for a function that takes a tuple of many arrays and allocates nothing.
-
-    Passing those arrays and counting references to them would take most of its time.
-    """
-    compiled = numba.extending.register_jitable(error_model="numpy", _nrt=False, forceinline=True)
-    return compiled(function)
 
 
 @inlined
