@@ -78,10 +78,10 @@ def _affordable_history(limits: Limits, data: Joined) -> int:
     curve = limits.block_entropies
     beyond = np.maximum(lengths - len(curve) + 1, 0)
     entropies = curve[lengths - beyond] + beyond * (curve[-1] - curve[-2])
-    longest_word = np.count_nonzero(entropies <= math.log2(max(math.sqrt(size), 64)))
+    longest_word = int(np.count_nonzero(entropies <= math.log2(max(math.sqrt(size), 64))))
     if limits.word_length <= _SHORT_MEMORY:
         # A short memory is worth covering in full, with room to see that Cμ has stopped rising.
-        sampled = np.count_nonzero(entropies <= math.log2(size / _COUNTS_PER_WORD))
+        sampled = int(np.count_nonzero(entropies <= math.log2(size / _COUNTS_PER_WORD)))
         if sampled >= limits.word_length:
             longest_word = max(longest_word, min(sampled, limits.word_length * 4 // 3))
-    return int(min(max(longest_word, 2), limits.word_length + 4, len(lengths))) - 1
+    return min(max(longest_word, 2), limits.word_length + 4, len(lengths)) - 1

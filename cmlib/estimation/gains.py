@@ -25,7 +25,7 @@ from cmlib.information.contexts import (
     position_of,
     symbol_of,
 )
-from cmlib.information.entropy import corrected_term, plug_in_term
+from cmlib.information.entropy import Integer, corrected_term, plug_in_term
 
 Reals = NDArray[np.float64]
 
@@ -80,7 +80,7 @@ def measure_gains(tree: ContextTree, alphabet_size: int, word_totals: NDArray[np
 
 
 @inner
-def _freedom(total: int, kinds: float, inverses: float) -> float:
+def _freedom(total: Integer, kinds: float, inverses: float) -> float:
     """One margin's degrees of freedom, less those lost to small counts.
 
     Dawson, "A simplified expression for the variance of the χ²-function" (1954).

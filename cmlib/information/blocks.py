@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from cmlib.core.compiled import inner, kernel
 from cmlib.core.errors import InputError
 from cmlib.information.contexts import CHILDREN, DEPTH, FIRST_CHILD, Table, grow_tree
-from cmlib.information.entropy import corrected_term, plug_in_term
+from cmlib.information.entropy import Integer, corrected_term, plug_in_term
 from cmlib.information.symbols import Joined, Series, join
 
 _DENSE_CELLS = 2**26
@@ -66,10 +66,10 @@ def _count(
     queue = np.empty(_QUEUE, np.uint32)
     for series in range(len(bounds) - 1):
         first, stop = bounds[series] + length - 1, bounds[series + 1]
-        word = 0
+        word = np.int64(0)
         for index in range(bounds[series], min(first, stop)):
             word = word * base + np.int64(codes[index])
-        dropped = 0
+        dropped = np.int64(0)
         for start in range(first, stop, _QUEUE):
             waiting = min(stop - start, _QUEUE)
             for place in range(waiting):
@@ -81,7 +81,7 @@ def _count(
 
 
 @inner
-def _term(count: int, corrected: bool) -> float:
+def _term(count: Integer, corrected: bool) -> float:
     """A count's term, less a multiple of the count that makes words seen once add nothing."""
     if corrected:
         return corrected_term(count) - count * corrected_term(np.int64(1))
@@ -131,7 +131,7 @@ def _fold(
         # Each series' first word is the end of no longer one.
         for series in range(len(bounds) - 1):
             if bounds[series + 1] - bounds[series] >= length - 1:
-                word = 0
+                word = np.int64(0)
                 for index in range(bounds[series], bounds[series] + length - 1):
                     word = word * base + np.int64(codes[index])
                 counts[word] += 1

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from cmlib.core.compiled import inner, kernel
 from cmlib.core.errors import InputError
+from cmlib.information.entropy import Integer
 from cmlib.information.symbols import Codes, Joined
 
 START, STOP, DEPTH, FIRST_CHILD, CHILDREN = range(5)
@@ -151,6 +152,11 @@ def _pack(codes: Codes, bounds: NDArray[np.int64], bits: int, packed: Keys, ends
 
 
 @inner
+def _leading_zeros(word: np.uint64) -> int:
+    return np.int64(leading_zeros(word))  # type: ignore[call-arg, return-value]
+
+
+@inner
 def _bits_before(words: Keys, stop: int) -> np.uint64:
     """The 64 bits that end just before bit `stop`, the latest on top."""
     index, shift = np.uint64(stop >> 6), np.uint64(stop & 63)
@@ -159,7 +165,7 @@ def _bits_before(words: Keys, stop: int) -> np.uint64:
 
 
 @inner
-def _key(context: np.uint64, room: int, ending: int, layout: Layout) -> np.uint64:
+def _key(context: np.uint64, room: int, ending: Integer, layout: Layout) -> np.uint64:
     """`ending` holds the symbol and the position."""
     context &= ~(~np.uint64(0) >> np.uint64(room * layout.symbol_bits))
     return context | np.uint64(room << (layout.symbol_bits + layout.position_bits) | ending)
@@ -187,13 +193,13 @@ def _older_keys(
     for row in range(len(ranges)):
         for index in range(np.uint64(ranges[row, START]), np.uint64(ranges[row, STOP])):
             stop = position_of(keys[index], layout) - depth
-            room = min(np.int64(leading_zeros(_bits_before(ends, stop))), layout.width)
+            room = min(_leading_zeros(_bits_before(ends, stop)), layout.width)
             context = _bits_before(packed, stop * layout.symbol_bits)
             keys[index] = _key(context, room, np.int64(keys[index]) & ending_mask, layout)
 
 
 @inner
-def _end_of_run(keys: Keys, start: int, stop: int, shift: int) -> int:
+def _end_of_run(keys: Keys, start: np.int64, stop: np.int64, shift: int) -> np.int64:
     """The first key from `start` on that differs from keys[start] above its lowest `shift` bits."""
     ceiling = keys[start] | ((np.uint64(1) << np.uint64(shift)) - np.uint64(1))
     if keys[stop - 1] <= ceiling:
@@ -218,7 +224,7 @@ def _split(
         if nodes[node, FIRST_CHILD] != _OPEN:
             continue
         start, stop = np.int64(nodes[node, START]), np.int64(nodes[node, STOP])
-        agreeing = np.int64(leading_zeros(keys[start] ^ keys[stop - 1])) // bits
+        agreeing = _leading_zeros(keys[start] ^ keys[stop - 1]) // bits
         shared = min(agreeing, _room_of(keys[start], layout))
         nodes[node, DEPTH] = depth + shared
         if shared == layout.width:

@@ -8,6 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from cmlib.core.compiled import inner, kernel
 
+Integer = int | np.int64
+"""Kernels widen a number to int64 before a call, so that each function compiles once."""
+
 _TABULATED = 512
 _COUNTS = np.arange(_TABULATED)
 _PLUG_IN = _COUNTS * np.log2(np.maximum(_COUNTS, 1))
@@ -25,13 +28,13 @@ def entropy(weights: ArrayLike, axis: int | None = None) -> Any:
 
 
 @inner
-def plug_in_term(count: int) -> float:
+def plug_in_term(count: Integer) -> float:
     """n log2 n. Counts that sum to N have the entropy (term(N) − Σ term(n)) / N."""
     return _PLUG_IN[count] if count < _TABULATED else count * math.log2(count)
 
 
 @inner
-def corrected_term(count: int) -> float:
+def corrected_term(count: Integer) -> float:
     """n G(n) / ln 2, which in place of n log2 n leaves a bias only from outcomes seen about once.
 
     Grassberger, "Entropy estimates from insufficient samplings" (2003).
