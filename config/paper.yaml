@@ -1,5 +1,6 @@
 # Every computed figure of Feldman's talk on statistical complexity, at full size and accuracy.
-# `make paper` runs it. The numbers in the comments are those of the talk's slides.
+# `make paper` runs it, and `cmlib run config/paper.yaml --figure NAME` makes one figure alone.
+# The numbers in the comments are those of the talk's slides.
 name: paper
 seed: 2008
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from cmlib.core.errors import InputError, unknown
+from cmlib.core.errors import InputError
 from cmlib.core.files import written_whole
 from cmlib.figures.spreadsheet import write_csv
 from cmlib.sweeps.stored import StoredTable
@@ -24,12 +24,11 @@ def command(path: Path, output: Path, columns: str | None) -> None:
     """Write TABLE, a Parquet file from a run, as CSV."""
     table = StoredTable(path)
     chosen = [name.strip() for name in columns.split(",")] if columns else table.columns
-    for name in chosen:
-        if name not in table.columns:
-            raise InputError(unknown("column", name, table.columns))
+    table.check_columns(chosen)
     chosen = list(dict.fromkeys(chosen))
-    if output == Path("-"):
-        write_csv(table, chosen, click.open_file("-", "wb"))
+    if output == Path("-") or output.is_char_device() or output.is_fifo():
+        with click.open_file(output, "wb") as stream:
+            write_csv(table, chosen, stream)
     elif output.suffix == ".parquet":
         raise InputError(f"{output} names a Parquet file; give the CSV a name of its own")
     else:

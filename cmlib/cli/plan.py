@@ -30,6 +30,12 @@ def command(config: Path, as_json: bool) -> None:
 def _cells(cost: Cost) -> list[str]:
     return [
         *(f"{count:,}" for count in (cost.rows, cost.jobs, cost.jobs_left)),
-        *map(tqdm.format_interval, (cost.cpu_seconds, cost.cpu_seconds_left)),
+        *map(_duration, (cost.cpu_seconds, cost.cpu_seconds_left)),
         *(tqdm.format_sizeof(size * 1e6, "B") for size in (cost.memory_mb, cost.disk_mb)),
     ]
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"

@@ -3,15 +3,17 @@
 from pathlib import Path
 
 import click
+import pyarrow as pa
 
 from cmlib.core.errors import InputError, unknown
+from cmlib.core.files import read_yaml
 from cmlib.core.validation import validated
 from cmlib.figures.pictures import check_picture_path, save_picture
 from cmlib.figures.registry import parse_figure
 from cmlib.figures.saving import save_figure
-from cmlib.runs.config import Run
+from cmlib.runs.config import Run, RunConfig
 from cmlib.runs.paths import RunPaths
-from cmlib.sweeps.definition import Sweep, SweepConfig
+from cmlib.sweeps.definition import Sweep
 from cmlib.sweeps.stored import StoredTable
 
 
@@ -50,28 +52,51 @@ def _plot_tables(paths: tuple[Path, ...], options: dict[str, str], output: Path)
     check_picture_path(output)
     distinct = len({path.stem for path in paths}) == len(paths)
     tables = {path.stem if distinct else str(path): StoredTable(path) for path in paths}
+    for table in tables.values():
+        for option, column in options.items():
+            _check_column(table, column, numeric=option != "colour")
     figure = parse_figure({"panels": [{"sweeps": name, **options} for name in tables]})
-    figure.check({name: _first_point_of(table) for name, table in tables.items()})
     save_picture(lambda: figure.draw(tables), output)
     click.echo(f"Wrote {output}")
 
 
-def _first_point_of(table: StoredTable) -> Sweep:
-    """Enough of the table's sweep to check a figure's columns against."""
-    config = validated(SweepConfig, table.description["sweep"])
-    return Sweep(config, table.recipe, table.take([0], table.parameters).to_pandas())
+def _check_column(table: StoredTable, column: str, *, numeric: bool) -> None:
+    table.check_columns([column])
+    kind = table.schema.field(column).type
+    if pa.types.is_list(kind) or (numeric and pa.types.is_string(kind)):
+        raise InputError(f"{column} does not hold one {'number' if numeric else 'value'} a row")
 
 
 def _plot_run(source: Path, names: tuple[str, ...], output: Path | None) -> None:
-    run = Run.read([RunPaths(source).resolved_config if source.is_dir() else source])
-    paths = RunPaths(source) if source.is_dir() else run.paths
-    for name in names or run.figures:
-        if name not in run.figures:
-            raise InputError(unknown("figure", name, run.figures))
-        figure, stem = run.figures[name], output / name if output else paths.figure(name)
+    if source.is_dir():
+        # Its figures were checked when it ran, and its input files may be far away by now.
+        paths, sweeps = RunPaths(source), {}
+        if not paths.resolved_config.exists():
+            raise InputError(f"{source} is not the folder of a finished run, such as results/draft")
+        configs = validated(RunConfig, read_yaml(paths.resolved_config)).figures or {}
+    else:
+        run = Run.read([source])
+        paths, sweeps, configs = run.paths, run.sweeps, run.figure_configs
+    for name in names or configs:
+        if name not in configs:
+            raise InputError(unknown("figure", name, configs))
+        figure, stem = parse_figure(configs[name]), output / name if output else paths.figure(name)
         tables = {sweep: StoredTable(paths.table(sweep)) for sweep in figure.sweep_names()}
-        for sweep, table in tables.items():
-            if table.system_name != run.sweeps[sweep].system_name:
-                raise InputError(f"{table.path} holds another system than the config's; run it")
+        for sweep in tables.keys() & sweeps.keys():
+            _refuse_outdated(tables[sweep], sweeps[sweep])
         save_figure(figure, tables, stem)
         click.echo(f"Wrote {stem}.png and .pdf")
+
+
+def _refuse_outdated(table: StoredTable, sweep: Sweep) -> None:
+    """The config's titles must not come to stand over another sweep's numbers."""
+    stored = table.description
+    settings = stored["sweep"]["settings"]
+    wanted = sweep.resolved()
+    # Settings that a later cmlib has added do not make the table another sweep's.
+    wanted["settings"] = {name: wanted["settings"].get(name) for name in settings}
+    if (stored["sweep"], stored["seed"]) != (wanted, sweep.recipe.seed):
+        raise InputError(
+            f"{table.path} was computed from another version of this sweep; "
+            f"use cmlib run, or draw the stored run with cmlib plot {table.path.parents[1]}"
+        )

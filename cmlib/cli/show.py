@@ -6,7 +6,7 @@ from typing import Any
 import click
 import pyarrow as pa
 
-from cmlib.core.errors import InputError, unknown
+from cmlib.core.errors import InputError
 from cmlib.core.validation import located
 from cmlib.figures.one_point import point_figure
 from cmlib.figures.pictures import check_picture_path, save_picture
@@ -20,8 +20,7 @@ def _condition(table: StoredTable, text: str) -> tuple[str, list[Any]]:
     name, equals, value = text.partition("=")
     if not equals:
         raise InputError(f"expected NAME=VALUE, not {text!r}; a row's number goes after --row")
-    if name not in table.columns:
-        raise InputError(unknown("column", name, table.columns))
+    table.check_columns([name])
     kind = table.schema.field(name).type
     with located(name):
         if pa.types.is_list(kind):

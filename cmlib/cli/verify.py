@@ -12,7 +12,7 @@ from cmlib.sweeps.verify import verify_table
 
 
 @click.command()
-@click.argument("table", type=click.Path(path_type=Path))
+@click.argument("table", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--rows", default=20, show_default=True, type=click.IntRange(1), help="How many.")
 @click.option("--seed", default=0, type=click.IntRange(0), help="Chooses the rows.")
 @json_option

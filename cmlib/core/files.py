@@ -6,9 +6,9 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from ruamel.yaml import YAML
+from ruamel.yaml import YAML, SafeConstructor, ScalarNode
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from cmlib.core.errors import InputError
@@ -16,10 +16,24 @@ from cmlib.core.errors import InputError
 PARTIAL_PREFIX = ".partial-"
 
 
+class _NamesStayText(SafeConstructor):
+    """Reads 2024-01-02 and 007 as they are written: as numbers they would name something else."""
+
+    def _integer(self, node: ScalarNode) -> int | str:
+        padded = node.value.isdigit() and node.value != str(int(node.value))
+        return cast(int | str, node.value if padded else self.construct_yaml_int(node))
+
+
+_NamesStayText.add_constructor("tag:yaml.org,2002:int", _NamesStayText._integer)
+_NamesStayText.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
+
+
 def read_yaml(path: Path) -> Any:
     """Parse a YAML 1.2 or JSON file, where `1e6` is a number and a repeated key is an error."""
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Constructor = _NamesStayText
     try:
-        return YAML(typ="safe", pure=True).load(path.read_bytes())
+        return yaml.load(path.read_bytes())
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except MarkedYAMLError as error:

@@ -53,7 +53,7 @@ class Cloud:
     points: pd.DataFrame
     """x, y, level (−1 for none), doubtful and shade, indexed by row number."""
     counts: Counter[str]
-    """How many rows are doubtful, infinite, undefined or outside the limits."""
+    """How many rows there are, and how many are doubtful, infinite, undefined or outside."""
 
 
 def include_rows(extents: dict[str, Extent], table: StoredTable, where: Where) -> None:
@@ -94,6 +94,7 @@ def cloud_of(
         drawn = ~(undefined | outside)
         doubtful = in_doubt(frame)
         counts.update(
+            rows=len(frame),
             undefined=int(undefined.sum()),
             outside=int(outside.sum()),
             infinite=int((drawn & (np.isinf(x) | np.isinf(y))).sum()),

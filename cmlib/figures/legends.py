@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.transforms import ScaledTranslation
 
-from cmlib.figures.marks import Key
+from cmlib.figures.marks import HOLLOW, Key
 
 _GAP = 0.025
 _STRETCH = 0.14
@@ -77,6 +77,6 @@ def add_names(figure: Figure, names: Sequence[Key]) -> None:
         (label, line.get_color(), line.get_marker()): (line, label) for line, label in names
     }
     if distinct:
-        lines, labels = zip(*distinct.values(), strict=True)
+        lines, labels = zip(*sorted(distinct.values(), key=lambda k: k[1] == HOLLOW), strict=True)
         across = max(1, int(figure.get_figwidth() * 16 / (max(map(len, labels)) + 6)))
         figure.legend(lines, labels, loc="outside lower center", ncols=across)

@@ -19,6 +19,7 @@ from cmlib.figures.style import COLOURS, GUIDE, INK, plain
 from cmlib.sweeps.stored import StoredTable
 
 _MOST_NAMES = 12
+HOLLOW = "hollow: not converged"
 
 Key = tuple[Line2D, str]
 """A line of a legend."""
@@ -92,6 +93,9 @@ def special_keys(counts: Counter[str], doubt: str, doubt_colour: str) -> list[Ke
         "not_positive": ("not above 0, not drawn", INK, ""),
         "outside": ("beyond the axes", INK, ""),
     }
+    share = counts["doubtful"] / max(1, counts["rows"])
+    if counts["rows"] > FEW_ROWS:  # too many to judge the share by eye
+        lines["doubtful"] = (f"{doubt} ({share:.{0 if share > 0.1 else 1}%})", doubt_colour, "x")
     return [
         key(f"{counts[name]:,} {words}", colour, marker, markeredgewidth=0.6)
         for name, (words, colour, marker) in lines.items()
@@ -138,5 +142,5 @@ def draw_named(
         if len(group):
             keys.append(key(plain(name), colour, marker, markersize=4))
     if points.doubtful.any():
-        keys.append(key("hollow: not converged", INK, markerfacecolor="white", markersize=4))
+        keys.append(key(HOLLOW, INK, markerfacecolor="white", markersize=4))
     return keys

@@ -122,13 +122,13 @@ class Panel(StrictModel):
             if table not in plain_clouds:
                 cloud = cloud_of(table, columns, limits, where=self.where if table in own else {})
                 names += marks.draw_named(axes, cloud.points, table, columns, styles)
-                counts += cloud.counts - Counter(doubtful=cloud.counts["doubtful"])
+                counts.update({k: cloud.counts[k] for k in ("infinite", "undefined", "outside")})
                 finite.append(cloud.points)
 
         if self.bounds and (bound := known_bound(own, *columns, self.where)):
             ends = np.array([0, 1 if bound.slope < 0 else limits[0][1]])
             heights = bound.intercept + bound.slope * ends
-            line = axes.plot(ends, heights, "--", color=GUIDE, linewidth=0.7, zorder=1)
+            line = axes.plot(ends, heights, "--", color=GUIDE, linewidth=0.7, zorder=2.5)
             keys.append((line[0], bound.label))
         growing = any(len(doubt_columns(table, columns)) > 1 for table in plain_clouds)
         doubt = "unconverged or growing" if growing else "not converged"

@@ -65,8 +65,13 @@ def measures_line(row: Row, system: str, *, errors: bool) -> str:
     parts = []
     for column in (column for column in MEASURES if row[column] is not None):
         value, error = row[column], row[f"{column}_error"]
-        text = "∞" if math.isinf(value) else f"{value:.{4 if errors else 3}f}"
-        if errors and (error or 0) >= 5e-5 and math.isfinite(value):  # else rounding is larger
-            text += f" ± {error:.2g}"
-        parts.append(f"{symbol(column, system)} = {text}")
+        if math.isinf(value):
+            text = "∞"
+        elif errors and 5e-5 <= (error or 0) < math.inf:  # below that, rounding is larger
+            digits = min(4, max(0, 1 - math.floor(math.log10(error))))
+            text = f"{value:.{digits}f} ± {error:.{digits}f}"
+        else:
+            text = f"{value:.{4 if errors else 3}f}" + " ± ∞" * (errors and error == math.inf)
+        growing = column == "statistical_complexity" and row.get("complexity_growing")
+        parts.append(f"{symbol(column, system)} {'≥' if growing else '='} {text}")
     return ", ".join(parts)

@@ -41,6 +41,7 @@ _STYLE: dict[str, Any] = {
     "legend.fontsize": 6.5,
     "legend.title_fontsize": 6.5,
     "legend.edgecolor": "#cccccc",
+    "legend.facecolor": "#f1f1f1",  # so that its markers are not taken for points
     "legend.fancybox": False,
     "legend.framealpha": 0.85,
     "legend.borderpad": 0.25,
@@ -51,6 +52,7 @@ _STYLE: dict[str, Any] = {
     "legend.labelspacing": 0.15,
     "figure.titlesize": 9.5,
     "figure.constrained_layout.use": True,
+    "figure.constrained_layout.hspace": 0.05,
     # Close to what the layout will give, since legends and titles are fitted before it runs.
     "figure.subplot.left": 0.09,
     "figure.subplot.right": 0.98,

@@ -62,26 +62,23 @@ class Run:
     @classmethod
     def build(cls, data: Mapping[str, Any], config_folder: Path) -> "Run":
         """Check a config whose input paths are relative to `config_folder`."""
+        _check_names(data)
         config = validated(RunConfig, dict(data))
-        folder = (config_folder / Path(config.inputs_dir).expanduser()).resolve()
-        with located("name"):
-            _check_names([config.name])
+        folder = (config_folder / _from_home(config.inputs_dir)).resolve()
         if {"{", "}"} & set(config.results_dir):
             raise InputError("results_dir: Snakemake cannot work in a path with braces")
         sweeps = {}
         with located("sweeps"):
-            _check_names(config.sweeps)
             for name, sweep in config.sweeps.items():
                 with located(name):
                     sweeps[name] = Sweep.build(sweep, config.seed, folder)
         figure_configs = default_figures(sweeps) if config.figures is None else config.figures
         figures = {}
         with located("figures"):
-            _check_names(figure_configs)
             for name, figure in figure_configs.items():
                 with located(name):
                     figures[name] = _checked_figure(figure, sweeps)
-        paths = RunPaths(Path(config.results_dir).expanduser() / config.name)
+        paths = RunPaths(_from_home(config.results_dir) / config.name)
         return cls(config, folder, paths, sweeps, figure_configs, figures)
 
 
@@ -94,16 +91,35 @@ def _checked_figure(data: Mapping[str, Any], sweeps: Mapping[str, Sweep]) -> Fig
     return figure
 
 
-def _check_names(names: Iterable[str]) -> None:
-    seen: dict[str, str] = {}
+def _from_home(text: str) -> Path:
+    try:
+        return Path(text).expanduser()
+    except RuntimeError:
+        raise InputError(f"{text} starts with a home folder that does not exist") from None
+
+
+def _check_names(data: Mapping[str, Any]) -> None:
+    """Look at the names before they become text, when 1.10 can no longer be told from "1.1"."""
+    if "name" in data:
+        with located("name"):
+            _check_file_names([data["name"]])
+    for key in ("sweeps", "figures"):
+        if isinstance(data.get(key), Mapping):
+            with located(key):
+                _check_file_names(data[key])
+
+
+def _check_file_names(names: Iterable[Any]) -> None:
+    seen: dict[str, Any] = {}
     for name in names:
-        if not re.fullmatch(NAME_PATTERN, name) or len(name.encode()) > 100:
+        if type(name) not in (str, int):
+            raise InputError(f"expected a name, not {name!r:.60}; put it in quotes")
+        if not re.fullmatch(NAME_PATTERN, text := str(name)) or len(text.encode()) > 100:
             raise InputError(
                 f"{name!r} cannot name a file; use up to 100 letters, digits, spaces and _ . + -"
             )
-        # Many file systems would give both the same file.
-        if (other := seen.setdefault(name.casefold(), name)) != name:
-            raise InputError(f"{other!r} and {name!r} differ only in letter case")
+        if (other := seen.setdefault(text.casefold(), name)) != name:
+            raise InputError(f"{other!r} and {name!r} would share one file on many file systems")
 
 
 def _merged(base: Any, extension: Any) -> Any:

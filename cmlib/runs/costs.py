@@ -10,8 +10,8 @@ from cmlib.runs.shards import Shard
 Jobs = Sequence[Shard | Product]
 
 _START_UP_SECONDS = 2
-_BYTES_A_COLUMN = 3  # compressed; errors and flags take far less than a float's eight
-_BYTES_A_CURVE = 250
+# Compressed sizes, from the paper's tables. The many rows of one point repeat most of their values.
+_BYTES_A_COLUMN, _BYTES_A_REPEATING_COLUMN, _BYTES_A_CURVE = 7, 1, 300
 _MEGABYTES_A_FILE = {"figure": 1, "explorer": 10, "provenance": 0}
 
 
@@ -35,7 +35,8 @@ def costs(plan: Plan) -> dict[str, Cost]:
         table, columns = plan.products["table", name], plan.run.sweeps[name].columns
         left: Jobs = [] if plan.is_current(table) else [table, *plan.unfinished_shards(name)]
         rows = round(sharded.tasks.rows.sum())
-        row_bytes = _BYTES_A_COLUMN * len(columns) + _BYTES_A_CURVE * ("word_length" in columns)
+        column_bytes = _BYTES_A_COLUMN if rows == len(sharded.tasks) else _BYTES_A_REPEATING_COLUMN
+        row_bytes = column_bytes * len(columns) + _BYTES_A_CURVE * ("word_length" in columns)
         # Each row is stored twice: in its shard and in the table.
         disk = 2 * rows * row_bytes / 1e6
         steps[f"sweep {name}"] = _cost([table, *sharded.shards], left, rows, disk)

@@ -12,6 +12,8 @@ SNAKEFILE = WORKFLOW_ROOT / "Snakefile"
 DRAFT_CONFIG = WORKFLOW_ROOT / "config" / "config.yaml"
 CONFIG_VARIABLE = "CMLIB_CONFIG"
 """The environment variable in which `cmlib run` names its config."""
+FIGURES_VARIABLE = "CMLIB_FIGURES"
+"""The one in which it lists, as JSON, the only figures to make."""
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from cmlib.runs.shards import Shard, ShardedSweep, key_of
 from cmlib.sweeps.describe import describe_table, package_versions
 
 # Measured on tables of 44 million rows, with room to spare.
-_SECONDS_A_ROW = {"table": 1e-6, "figure": 1e-6, "explorer": 2e-6, "provenance": 1e-7}
+_SECONDS_A_ROW = {"table": 4e-7, "figure": 2e-7, "explorer": 2e-7, "provenance": 2e-8}
 _MEGABYTES = {"table": 500, "figure": 1000, "explorer": 1000, "provenance": 0}
 
 
@@ -55,7 +55,9 @@ class Plan:
             spec = {"figure": run.figure_configs[name], "code": code}
             plan._add("figure", name, list(dict.fromkeys(figure.sweep_names())), spec)
         if run.config.explorer:
-            plan._add("explorer", "", list(run.sweeps), {"title": run.config.name, **_assets()})
+            # Its commands name the tables by their paths.
+            page = {"title": run.config.name, "folder": str(run.paths.root), **_assets()}
+            plan._add("explorer", "", list(run.sweeps), page)
         record = {"config": _resolved(run), "versions": package_versions()}
         plan._add("provenance", "", list(run.sweeps), record)
         return plan

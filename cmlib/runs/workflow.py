@@ -1,26 +1,30 @@
 """What the Snakemake rules ask of a run. Importing this costs a cluster job next to nothing."""
 
 import atexit
+import json
 import os
 import re
 import sys
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from snakemake.io import ancient
 
-from cmlib.core.errors import InputError
+from cmlib.core.errors import InputError, unknown
 from cmlib.core.validation import located
+from cmlib.runs.failures import failure_summary
 from cmlib.runs.lock import RunLock
-from cmlib.runs.paths import CONFIG_VARIABLE, DRAFT_CONFIG
+from cmlib.runs.paths import CONFIG_VARIABLE, DRAFT_CONFIG, FIGURES_VARIABLE
 from cmlib.runs.requests import requested_megabytes, requested_minutes
 
 if TYPE_CHECKING:
     from cmlib.runs.plan import Plan
+
+_CLOCK_MARGIN_SECONDS = 2
 
 
 class Job:
@@ -53,22 +57,31 @@ class Job:
 class Controller(Job):
     """The answers in the process that plans the run and starts its jobs."""
 
-    def __init__(self, workflow: Any, plan: "Plan") -> None:
+    def __init__(self, workflow: Any, plan: "Plan", figures: Sequence[str]) -> None:
+        for name in figures:
+            if name not in plan.run.figures:
+                raise InputError(unknown("figure", name, plan.run.figures))
+        self._wanted = [("figure", name) for name in figures] or list(plan.products)
         self._workflow, self._plan, self._paths = workflow, plan, plan.run.paths
         self._shards = {
             (name, shard.key): shard for name, cut in plan.sweeps.items() for shard in cut.shards
         }
+        self._forced: set[str] = set()
         self.folder_pattern = re.escape(str(self._paths.root))
 
     def targets(self, _wildcards: Any) -> list[str]:
-        return [str(path) for job in self._plan.products for path in self._paths.outputs(*job)]
+        return [str(path) for job in self._wanted for path in self._paths.outputs(*job)]
 
     def inputs(self, rule: str) -> Callable[[Any], list[Any]]:
         def files(wildcards: Any) -> list[Any]:
             job = (rule, wildcards.get("name", ""))
+            if job not in self._plan.products:
+                known = [name for kind, name in self._plan.products if kind == rule]
+                _stop(unknown(*job, known))
             stale = job in self._stale
             product = self._plan.products[job]
             if rule == "table":
+                self._discard_if_forced(product.name)
                 keys = dict.fromkeys(shard.key for shard in self._plan.sweeps[product.name].shards)
                 paths = [self._paths.shard(product.name, key, ".done") for key in keys]
             else:
@@ -109,12 +122,13 @@ class Controller(Job):
             if executing:
                 self._begin()
             stale = {job for job, product in plan.products.items() if not plan.is_current(product)}
-            for name in (name for rule, name in stale if rule == "table" and executing):
-                for shard in plan.unfinished_shards(name):
-                    self._paths.shard(name, shard.key, ".done").unlink(missing_ok=True)
-        except (InputError, OSError) as error:
-            print(f"Error: {error}", file=sys.stderr, flush=True)
-            os._exit(1)  # Snakemake would wrap even SystemExit in a traceback here
+            for job in stale if executing else ():
+                self._make_due(*job)
+            _ = self._clock  # written here, where a full disk gets its one line
+        except InputError as error:
+            _stop(error)
+        except OSError as error:
+            _stop(f"cannot start the run in {self._paths.root}: {error}")
         return stale
 
     def _begin(self) -> None:
@@ -125,7 +139,40 @@ class Controller(Job):
         lock = RunLock(self._paths)
         lock.acquire()
         atexit.register(lock.release)
+        atexit.register(self._report_failures)
         self._plan.freeze()
+        if self._workflow.dag_settings.forceall or "shard" in self._workflow.dag_settings.forcerun:
+            self._forced = set(self._plan.sweeps)
+
+    def _discard_if_forced(self, sweep: str) -> None:
+        """Once for each sweep that is needed, since a job keeps a shard that it finds whole."""
+        if sweep in self._forced:
+            self._forced.remove(sweep)
+            for shard in self._plan.sweeps[sweep].shards:
+                self._paths.shard(sweep, shard.key, ".sha256").unlink(missing_ok=True)
+
+    def _make_due(self, rule: str, name: str) -> None:
+        """Leave nothing that would make Snakemake take a stale output for a finished one."""
+        for shard in self._plan.unfinished_shards(name) if rule == "table" else ():
+            self._paths.shard(name, shard.key, ".done").unlink(missing_ok=True)
+        # A file server whose clock runs ahead, or counts whole seconds, would hide the change.
+        earlier = Path(self._clock).stat().st_mtime - _CLOCK_MARGIN_SECONDS
+        for path in self._paths.outputs(rule, name):
+            if path.exists() and path.stat().st_mtime > earlier:
+                os.utime(path, (earlier, earlier))
+
+    def _report_failures(self) -> None:
+        """End with the causes, which Snakemake leaves far up among its own messages."""
+        failed = self._workflow.scheduler.failed if self._workflow.scheduler else ()
+        logs = [Path(log) for job in failed for log in job.log]
+        if own := sorted(log for log in logs if log.is_relative_to(self._paths.root)):
+            print(failure_summary(own), file=sys.stderr)
+
+
+def _stop(error: object) -> NoReturn:
+    """Leave an input function, where Snakemake would wrap even SystemExit in a traceback."""
+    print(f"Error: {error}", file=sys.stderr, flush=True)
+    os._exit(1)
 
 
 def connect(workflow: Any, config: Mapping[str, Any]) -> Job:
@@ -141,6 +188,7 @@ def connect(workflow: Any, config: Mapping[str, Any]) -> Job:
             named = [Path(os.environ[CONFIG_VARIABLE])] if CONFIG_VARIABLE in os.environ else []
             files = [*named, *workflow.overwrite_configfiles]
             run = run_type.read(files or [DRAFT_CONFIG], workflow.config_settings.config)
-        return Controller(workflow, planning.Plan.of(run))
+        figures = json.loads(os.environ.get(FIGURES_VARIABLE, "[]"))
+        return Controller(workflow, planning.Plan.of(run), figures)
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")

@@ -1,7 +1,8 @@
 """The stored table format: Parquet, with a JSON description in its metadata."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -30,14 +31,23 @@ def write_parquet(path: Path, pieces: Iterable[pa.Table], description: Mapping[s
         writer.write_table(pending.combine_chunks(), row_group_size=ROW_GROUP)
 
 
-def open_parquet(path: Path) -> pq.ParquetFile:
-    """Open a file so that reading it streams, and notices damage."""
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Name the file where Arrow cannot read it."""
     try:
-        return pq.ParquetFile(path, page_checksum_verification=True, pre_buffer=False)
+        yield
     except FileNotFoundError:
         raise InputError(f"there is no table at {path}") from None
-    except (pa.ArrowException, OSError):
+    except (MemoryError, PermissionError):
+        raise
+    except (pa.ArrowException, OSError, UnicodeDecodeError, json.JSONDecodeError):
         raise InputError(f"{path} is not a Parquet table, or it is damaged") from None
+
+
+def open_parquet(path: Path) -> pq.ParquetFile:
+    """Open a file so that reading it streams, and notices damage."""
+    with reading(path):
+        return pq.ParquetFile(path, page_checksum_verification=True, pre_buffer=False)
 
 
 def description_of(file: pq.ParquetFile, path: Path) -> dict[str, Any]:
@@ -45,7 +55,10 @@ def description_of(file: pq.ParquetFile, path: Path) -> dict[str, Any]:
     metadata = file.schema_arrow.metadata or {}
     if _KEY not in metadata:
         raise InputError(f"{path} was not written by a cmlib run")
-    description: dict[str, Any] = json.loads(metadata[_KEY])
+    with reading(path):
+        description: dict[str, Any] = json.loads(metadata[_KEY])
+    if "sweep" not in description:
+        raise InputError(f"{path} is one shard of a sweep; the whole table is under tables/")
     if description["format_version"] > FORMAT_VERSION:
         raise InputError(
             f"{path} has format version {description['format_version']}, and this cmlib "

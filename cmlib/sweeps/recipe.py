@@ -17,6 +17,8 @@ from cmlib.sweeps.seeds import point_seeds
 from cmlib.systems.base import Batch, System
 from cmlib.systems.registry import find_system
 
+_SHARED_MODULES = ("cmlib.sweeps.seeds", "cmlib.sweeps.columns")
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -67,11 +69,10 @@ class Recipe:
 
     def described(self) -> dict[str, Any]:
         """The recipe as plain data, with a fingerprint of the code that carries it out."""
-        modules = (self.system.compute.__module__, "cmlib.sweeps.seeds", "cmlib.sweeps.columns")
         return {
             "system": self.system_name,
             "settings": self.settings.model_dump(mode="json"),
             "seed": self.seed,
-            "code": source_digest(*modules, *self.system.modules),
+            "code": source_digest(*_SHARED_MODULES, *self.system.modules),
             "versions": {name: version(name) for name in ("numpy", "numba", "scipy")},
         }

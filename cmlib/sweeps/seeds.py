@@ -19,7 +19,7 @@ def point_seeds(seed: int, points: pd.DataFrame) -> NDArray[np.uint64]:
     total = np.zeros(len(points), dtype=np.uint64)
     for name, column in points.items():
         given = column.notna().to_numpy()
-        total[given] += random_word(stream_of("point", name), _as_words(column[given]))
+        total[given] += random_word(stream_of("point", str(name)), _as_words(column[given]))
     return random_word(stream_of("seed", seed), total)
 
 

@@ -1,6 +1,6 @@
 """Reading a stored table, whole or in pieces."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from cmlib.core.errors import InputError
-from cmlib.sweeps.parquet import ROW_GROUP, description_of, open_parquet
+from cmlib.core.errors import InputError, unknown
+from cmlib.sweeps.parquet import ROW_GROUP, description_of, open_parquet, reading
 from cmlib.sweeps.points import completed_points, listed_points, parameters_of
 from cmlib.sweeps.recipe import Recipe
 from cmlib.systems.base import System
@@ -29,6 +29,8 @@ class StoredTable:
         self.n_rows: int = self._file.metadata.num_rows
         self.schema: pa.Schema = self._file.schema_arrow
         self.columns: list[str] = self.schema.names
+        if "replicate" not in self.columns:
+            raise InputError(f"{self.path} has lost its column `replicate`")
         self.parameters: list[str] = self.columns[: self.columns.index("replicate") + 1]
         self.title: str = self.description["title"]
 
@@ -47,13 +49,22 @@ class StoredTable:
     def settings(self) -> Any:
         return self.recipe.settings
 
+    def check_columns(self, names: Iterable[str]) -> None:
+        """Refuse a column that the table lacks, which Arrow would pass over in silence."""
+        for name in names:
+            if name not in self.columns:
+                raise InputError(unknown(f"{self.name} column", name, self.columns))
+
     def read(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
         """All rows at once. For a table of any size, use `batches`."""
-        return self._file.read(columns=columns).to_pandas()
+        with reading(self.path):
+            return self._file.read(columns=columns).to_pandas()
 
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
         """All rows in order, in bounded memory."""
-        yield from self._file.iter_batches(ROW_GROUP, columns=columns, use_threads=False)
+        self.check_columns(columns or ())
+        with reading(self.path):
+            yield from self._file.iter_batches(ROW_GROUP, columns=columns, use_threads=False)
 
     def take(
         self, rows: Sequence[int] | np.ndarray, columns: Sequence[str] | None = None
@@ -66,7 +77,8 @@ class StoredTable:
         for group in range(self._file.num_row_groups):
             stop = start + self._file.metadata.row_group(group).num_rows
             if len(inside := wanted[(wanted >= start) & (wanted < stop)]):
-                pieces.append(self._file.read_row_group(group, columns).take(inside - start))
+                with reading(self.path):
+                    pieces.append(self._file.read_row_group(group, columns).take(inside - start))
             start = stop
         return pa.concat_tables(pieces)
 

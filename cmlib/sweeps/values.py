@@ -47,7 +47,7 @@ def _converted(parameter: Parameter, column: pd.Series) -> pd.Series:
     if parameter.kind in ("text", "path"):
         return _texts(parameter, column)
     if parameter.kind == "any":
-        return _inferred(column)
+        return _inferred(parameter, column)
     numbers = _numbers(parameter, column)
     if parameter.kind == "integer":
         _refuse(numbers, numbers % 1 != 0, "a whole number")
@@ -71,7 +71,7 @@ def _numbers(parameter: Parameter, column: pd.Series) -> pd.Series:
         return pd.Series([as_number(value) for value in column], index=column.index)
     except InputError as error:
         words = " or ".join(map(repr, parameter.named_values))
-        raise InputError(f"{error}; the only word allowed is {words}" if words else error) from None
+        raise InputError(f"{error}; a grid also takes {words}" if words else error) from None
 
 
 def _texts(parameter: Parameter, column: pd.Series) -> pd.Series:
@@ -85,12 +85,16 @@ def _texts(parameter: Parameter, column: pd.Series) -> pd.Series:
     return pd.Series(texts, index=column.index, dtype="str")
 
 
-def _inferred(column: pd.Series) -> pd.Series:
+def _inferred(parameter: Parameter, column: pd.Series) -> pd.Series:
     if all(isinstance(value, bool | np.bool_) for value in column):
         return column.astype(bool)
     if all(isinstance(value, str) for value in column):
         return column.astype("str")
-    return _numbers(Parameter("real"), column)
+    numbers = _numbers(parameter, column)
+    # Beside a default of 1000, 1e6 is meant as a count.
+    if type(parameter.default) is int and ((numbers % 1 == 0) & (numbers.abs() < 2**63)).all():
+        return numbers.astype(np.int64)
+    return numbers
 
 
 def _refuse(values: pd.Series, wrong: pd.Series, expectation: str) -> None:

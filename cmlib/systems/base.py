@@ -101,6 +101,6 @@ class System(Generic[Settings]):
     files: Callable[[Settings], Sequence[str]] = _no_files
     """Files that it reads besides its path parameters, relative to `Batch.folder`."""
     modules: Sequence[str] = ()
-    """cmlib modules that it runs without importing them; editing one recomputes its sweeps."""
+    """Editing these, or what they import, recomputes its sweeps. The registry adds its own."""
     thread_safe: bool = True
     """Whether batches may share a process. If not, `cmlib.sweep` gives each core its own."""

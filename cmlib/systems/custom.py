@@ -3,7 +3,8 @@
 import inspect
 import os
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,8 @@ _EXTRA_COLUMNS = {**ESTIMATE_COLUMNS, **LATTICE_COLUMNS}
 _COLUMNS = list(dict.fromkeys([*(field.name for field in fields(Estimate)), *_EXTRA_COLUMNS]))
 _KINDS: dict[str, Any] = {"int": "integer", "float": "real", "str": "text", "Path": "path"}
 _PORTRAIT_SYMBOLS = 2000
+# What the user's function may reach through `import cmlib`.
+_PUBLIC_MODULES = ("cmlib.analysis.infer", "cmlib.analysis.estimate", "cmlib.machines.catalogue")
 
 
 class CustomSettings(SequenceSettings, Reading):
@@ -58,7 +61,7 @@ def custom_system(source: str | Callable[..., Any], folder: Path) -> System[Cust
         portrait=model.portrait,
         columns=_EXTRA_COLUMNS,
         files=lambda _settings: files,
-        modules=("cmlib.analysis.infer", "cmlib.analysis.estimate", "cmlib.machines.catalogue"),
+        modules=(__name__, *_PUBLIC_MODULES),
         thread_safe=False,
     )
 
@@ -110,14 +113,26 @@ class _UserFunction:
                 point[name] = batch.folder / point[name]
         seed = int(batch.seeds[index])
         point["rng"] = np.random.default_rng(seed)
-        # Code that draws from the global generators must be repeatable too.
-        np.random.seed(divmod(seed, 2**32))
-        random.seed(seed)
         accepted = inspect.signature(self.function).parameters
         code = getattr(self.function, "__code__", None)
-        with blamed_on(Path(code.co_filename if code else "")):
+        with _global_generators_seeded(seed), blamed_on(Path(code.co_filename if code else "")):
             returned = self.function(**{name: point[name] for name in point if name in accepted})
+            if isinstance(returned, Iterator):  # a generator's code runs only now
+                returned = list(returned)
         return _recognised(returned, reading)
+
+
+@contextmanager
+def _global_generators_seeded(seed: int) -> Iterator[None]:
+    """Make code that draws from them repeatable too, and keep the caller's own streams."""
+    numpy_state, python_state = np.random.get_state(), random.getstate()
+    np.random.seed(divmod(seed, 2**32))
+    random.seed(seed)
+    try:
+        yield
+    finally:
+        np.random.set_state(numpy_state)
+        random.setstate(python_state)
 
 
 def _recognised(returned: Any, reading: Reading) -> Machine | CodedSeries | np.ndarray:
@@ -135,7 +150,7 @@ def _recognised(returned: Any, reading: Reading) -> Machine | CodedSeries | np.n
         return encode(returned, reading)
     spins = np.array(returned, ndmin=3)
     values = np.unique(spins)
-    if spins.ndim > 3 or len(values) > 2 or values[-1] != values[-1]:
+    if spins.ndim > 3 or len(values) not in (1, 2) or values[-1] != values[-1]:
         raise InputError("a lattice is a 2D array, or a stack of them, with at most two values")
     return (spins == values[-1]).astype(np.uint8)
 

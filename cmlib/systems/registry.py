@@ -1,6 +1,7 @@
 """The systems by name. Each loads only when a sweep asks for it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -29,4 +30,5 @@ def find_system(name: str | Callable[..., Any], folder: Path) -> System[Any]:
         return import_module("cmlib.systems.custom").custom_system(name, folder)
     if name not in SYSTEM_NAMES:
         raise InputError(unknown("system", name, SYSTEM_NAMES))
-    return import_module(f"cmlib.systems.{name}").SYSTEM
+    module = import_module(f"cmlib.systems.{name}")
+    return replace(module.SYSTEM, modules=(module.__name__, *module.SYSTEM.modules))

@@ -1,6 +1,7 @@
 import csv
 import io
 import math
+import os
 
 import numpy as np
 import pandas as pd
@@ -77,3 +78,21 @@ def test_export_keeps_formulas_as_text_and_numbers_usable(tmp_path):
     assert [row["'=name"] for row in rows] == [f"'{text}" for text in formulas] + harmless
     cells = [rows[0][name] for name in ("J1", "entropy_rate", "excess_entropy", "block_entropies")]
     assert cells == ["-1.5", "inf", "", "0 0.5"]
+
+
+@pytest.mark.parametrize("command", [["export"], ["verify"], ["plot"], ["show", "--row", 0]])
+def test_a_table_with_damaged_pages_gets_one_line(chain, command):
+    content = bytearray(chain.read_bytes())
+    rows_end = len(content) - 8 - int.from_bytes(content[-8:-4], "little")
+    content[4:rows_end] = bytes(rows_end - 4)
+    chain.write_bytes(content)
+    result = run(command[0], chain, *command[1:])
+    assert result.exit_code == 1 and result.stderr.endswith("or it is damaged\n")
+
+
+def test_export_writes_into_a_pipe_and_does_not_replace_it(chain, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    run("export", chain, "--columns", "T", "-o", pipe)
+    assert os.read(reader, 100).startswith(b'"T"\n0.1\n') and pipe.is_fifo()
+    os.close(reader)

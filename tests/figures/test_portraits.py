@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 
 from cmlib.figures.one_point import point_figure
 from cmlib.figures.portrayal import draw_portrait
-from cmlib.figures.rows import row_names
+from cmlib.figures.rows import measures_line, row_names
 from cmlib.systems.portraits import Symbols
 from tests.figures.tables import drawn, made_up, texts
 from tests.stored_tables import store
@@ -79,3 +79,10 @@ def test_rows_are_named_by_what_tells_them_apart():
     rows = [{"J1": 1.0, "T": T, "replicate": number} for number, T in enumerate([0.5, 2.0])]
     assert row_names(rows, ["J1", "T", "replicate"]) == ["T = 0.5", "T = 2"]
     assert row_names([{"path": "a/x"}, {"path": "b/x"}], ["path"]) == ["a/x", "b/x"]
+
+
+def test_a_title_gives_the_digits_that_the_error_bears_and_marks_a_growing_complexity():
+    row = {"entropy_rate": 0.62351, "excess_entropy": 1.3271, "statistical_complexity": 4.1791}
+    row |= {f"{name}_error": error for name, error in zip(row, (0, 2.8, 0.46), strict=True)}
+    line = measures_line({**row, "complexity_growing": True}, "tent_map", errors=True)
+    assert line == "$h_μ$ = 0.6235, $E$ = 1.3 ± 2.8, $C_μ$ ≥ 4.18 ± 0.46"

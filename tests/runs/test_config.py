@@ -44,7 +44,7 @@ def planned(tmp_path, text):
         ("system: cellular_automaton, parameters: {rule: 1.5}", r"rule: must be a whole number"),
         ("system: topological_machine, parameters: {states: 12}", r"states"),
         ("system: ising_2d, parameters: {J1: 1, T: 1}, settings: {side: 1e6}", r"settings.side"),
-        ("system: periodic_word, parameters: {word: 0101}", r"word: .*put it in quotes"),
+        ("system: periodic_word, parameters: {word: 1010}", r"word: .*put it in quotes"),
         ("system: data, parameters: {path: '*.txt'}", r"path: no file matches"),
         ("system: mine.py", r"mine.py:my_function"),
     ],
@@ -62,6 +62,10 @@ def test_a_wrong_sweep_is_named(tmp_path, sweep, message):
         ("name: ../elsewhere", "cannot name a file"),
         ("name: n\nname: m", "line 2: .*duplicate"),
         ("name: [", "line"),
+        ("name: 1.10", "name: expected a name, not 1.1; put it in quotes"),
+        ("name: n\nfigures: {true: {}}", "figures: expected a name"),
+        ("name: n\nfigures: {1: {}, '1': {}}", "would share one file"),
+        ("name: n\nresults_dir: ~no-such-user/x", "home folder"),
         ("name: n\nfigures: {f: {panels: [chians]}}", r"figures.f.*did you mean 'chains'"),
         ("name: n\nshard_seconds: 0", "shard_seconds: should be greater than 0"),
     ],
@@ -101,3 +105,13 @@ def test_every_shipped_config_plans(path):
 def test_the_schema_is_in_step_with_the_model():
     stored = json.loads((ROOT / "workflow/schemas/config.schema.json").read_text())
     assert stored == RunConfig.model_json_schema(), "run `make schema`"
+
+
+def test_names_that_look_like_dates_or_numbers_stay_as_written(tmp_path):
+    sweep = "{system: periodic_word, parameters: {word: 0011}}"
+    figures = "figures: {01: {panels: [007, no, 1]}}"
+    text = f"name: 2024-01-02\nsweeps: {{007: {sweep}, no: {sweep}, 1: {sweep}}}\n{figures}"
+    run = planned(tmp_path, text).run
+    assert (run.paths.root.name, list(run.sweeps)) == ("2024-01-02", ["007", "no", "1"])
+    assert run.figures["01"].sweep_names() == ["007", "no", "1"]
+    assert run.sweeps["1"].points["word"].tolist() == ["0011"]

@@ -37,6 +37,7 @@ def test_sigkill_of_one_job(project):
         wait_for_all_but_the_held_shard(project)
         os.kill(dict(project.started())[0.4], signal.SIGKILL)
         assert run.wait(120) != 0
+    assert "a job was killed" in (project.folder / "output").read_text().splitlines()[-1]
     assert not project.table.exists()
     hold.unlink()
     call(RUN, project.folder)
@@ -54,13 +55,15 @@ def test_a_write_that_fails_for_lack_of_space(project):
     project.assert_table_is_right()
 
 
-def test_snakemakes_records_deleted(project):
+def test_snakemakes_records_deleted_on_a_file_server_whose_clock_runs_ahead(project):
     project.run()
     shutil.rmtree(project.folder / ".snakemake")
     assert "Nothing to be done" in project.run()
     # Both ways: the shards of the shorter sweep are all older than the table of the longer one.
     for biases in (BIASES[:2], BIASES):
         shutil.rmtree(project.folder / ".snakemake")
+        for path in project.results.rglob("*"):
+            os.utime(path, (time.time() + 3600,) * 2)
         project.configure(biases)
         project.run()
         project.assert_table_is_right(biases)
@@ -110,8 +113,8 @@ def test_code_edited_while_jobs_wait_is_not_mixed_into_the_run(project):
 def test_a_failing_point_names_itself(project):
     project.configure(shard_seconds=10)
     project.flag("fail-0.4")
-    output = project.run(fails=True)
-    assert "failed at p=0.4, replicate=0: RuntimeError: the coin rolled away (probe.py" in output
+    last_line = project.run(fails=True).splitlines()[-1]
+    assert "failed at p=0.4, replicate=0: RuntimeError: the coin rolled away (probe.py" in last_line
 
 
 @pytest.mark.parametrize("cache", ["cold", "config.yaml/unwritable"])

@@ -85,3 +85,13 @@ def test_editing_numerical_code_recomputes_and_editing_drawing_code_does_not(pro
         "core/random_bits.py", "+ 0.5) * 2.0**-52", "+ 0.5) * 2.0**-53 + 0.5"
     )
     assert not first.equals(second)
+
+
+def test_one_figure_needs_only_its_own_sweep_even_when_forced(project):
+    figures = {name: {"kind": "panel", "sweeps": name} for name in ("coins", "chain")}
+    project.configure(BIASES[:1], more_sweeps={"chain": CHAIN}, figures=figures)
+    project.run("--figure", "coins")
+    project.run("--figure", "coins", "--forceall")
+    assert project.computed() == BIASES[:1] * 2
+    assert (project.results / "figures/coins.pdf").exists()
+    assert not list(project.results.rglob("chain*"))

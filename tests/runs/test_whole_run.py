@@ -79,6 +79,18 @@ def test_plot_redraws_from_tables_alone(run, tmp_path):
     assert "did you mean 'T'" in call([*CMLIB, "plot", table, "-x", "t"], tmp_path, fails=True)
 
 
+def test_plot_needs_no_input_files_and_refuses_an_outdated_table(project):
+    project.configure(figures=None)
+    project.run()
+    call([*CMLIB, "plot", "config.yaml"], project.folder)
+    project.configure([0.1], figures=None)
+    refusal = call([*CMLIB, "plot", "config.yaml"], project.folder, fails=True)
+    assert "another version of this sweep" in refusal
+    (project.folder / "probe.py").unlink()
+    assert "mosaic.png" in call([*CMLIB, "plot", project.results], project.folder)
+    assert "mosaic.png" in call([*CMLIB, "plot", project.table, "-x", "p"], project.folder)
+
+
 def test_the_report_is_captioned_and_loads_nothing(run):
     call([*SNAKEMAKE, "--configfile", TINY, "--report", "report.html"], run.parents[1])
     report = (run.parents[1] / "report.html").read_text()
@@ -123,4 +135,19 @@ def test_a_wrong_config_stops_before_any_job(project):
 
 def test_a_dry_run_writes_no_results(project):
     assert re.search(r"shard +3", project.run("-n"))
+    assert not project.results.exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["config.yaml", "--figure", "mosaik"], "unknown figure 'mosaik'; did you mean 'mosaic'"),
+        (["config.yaml", "results/run/tables/coin.parquet"], "did you mean 'coins'"),
+        (["config.yaml", "--config", "sweeps.coins.samples=2"], "top-level KEY=VALUE"),
+        (["-n", "config.yaml"], "name the config first"),
+    ],
+)
+def test_a_wrong_command_ends_in_one_line(project, arguments, message):
+    project.configure(figures=None)
+    assert message in call([*CMLIB, "run", *arguments], project.folder, fails=True).splitlines()[-1]
     assert not project.results.exists()

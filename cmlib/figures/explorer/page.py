@@ -15,6 +15,8 @@ from cmlib.sweeps.stored import StoredTable
 
 # With Plotly's 5 MB, these keep the page small enough to mail.
 _TOTAL_ROWS, _MOST_ROWS = 100_000, 20_000
+# A run has more sweeps than a legend has lines, and all may share one plane.
+_SWEEP_COLOURS = (*COLOURS, "#c2002f", "#00c7b7", "#002b5c", "#ff8fd8", "#1f5c1f", "#b39ddb")
 _FOLDER = Path(__file__).parent
 _SCRIPTS = ("tables.js", "scales.js", "plane.js", "curves.js", "details.js", "controls.js")
 
@@ -25,7 +27,13 @@ def write_explorer(tables: Mapping[str, StoredTable], path: Path, title: str) ->
     budgets = row_budgets(sizes, total=_TOTAL_ROWS, most=_MOST_ROWS)
     run = {
         "measures": MEASURES,
-        "colours": {"levels": COLOURS, "ink": INK, "guide": GUIDE, "unconverged": UNCONVERGED},
+        "colours": {
+            "levels": COLOURS,
+            "sweeps": _SWEEP_COLOURS,
+            "ink": INK,
+            "guide": GUIDE,
+            "unconverged": UNCONVERGED,
+        },
         "tables": [
             table_payload(name, table, budget)
             for (name, table), budget in zip(tables.items(), budgets, strict=True)

@@ -21,7 +21,7 @@ async function unpackTable(table, place) {
     ...table.columns.map((column) => unpackKey(column, "values")),
   ]);
   table.columns = new Map(table.columns.map((column) => [column.name, column]));
-  table.colour = RUN.colours.levels[place % RUN.colours.levels.length];
+  table.colour = RUN.colours.sweeps[place % RUN.colours.sweeps.length];
   table.isData = table.system === "data";
 }
 

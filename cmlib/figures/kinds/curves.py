@@ -30,7 +30,7 @@ from cmlib.figures.selection import (
     numbers,
 )
 from cmlib.figures.spec import FigureSpec
-from cmlib.figures.style import COLOURS, GUIDE, panel_grid, plain, set_heading
+from cmlib.figures.style import COLOURS, GUIDE, UNCONVERGED, panel_grid, plain, set_heading
 from cmlib.sweeps.axes import is_draw
 from cmlib.sweeps.definition import Sweep
 from cmlib.sweeps.stored import StoredTable
@@ -133,7 +133,8 @@ class Curves(FigureSpec):
         counts: Counter[str] = Counter()
         keys, drawn = [], []
         styles = zip(cycle(COLOURS), cycle("osDvP*X"), strict=False)
-        curves = self._curves(tables, columns)
+        curves = list(self._curves(tables, columns))
+        lone_cloud = len(curves) == 1 and len(curves[0][1]) > _MOST_JOINED
         for (label, curve), (colour, marker) in zip(curves, styles, strict=False):
             off_scale = (self.log_x & (curve.x <= 0)) | (self.log_y & (curve.y <= 0))
             counts["undefined"] += int(curve.undefined.sum() + curve.rows[curve.x.isna()].sum())
@@ -142,7 +143,9 @@ class Curves(FigureSpec):
             finite = drawn[-1][np.isfinite(drawn[-1].x + drawn[-1].y)]
             counts["infinite"] += len(drawn[-1]) - len(finite)
             counts["doubtful"] += int((finite.doubtful > 0).sum())
-            marker = _draw_curve(axes, finite, colour, marker)
+            marker = _draw_curve(
+                axes, finite, colour, marker, UNCONVERGED if lone_cloud else colour
+            )
             keys += [marks.key(label, colour, marker)] if label else []
         points = (
             pd.concat(drawn) if drawn else pd.DataFrame(columns=["x", "y", "rows"], dtype=float)
@@ -155,7 +158,7 @@ class Curves(FigureSpec):
         if points.rows.max() > 1:
             sizes = "–".join(f"{n:,}" for n in sorted({points.rows.min(), points.rows.max()}))
             keys.append(marks.key(f"means of {sizes} rows", marker=""))
-        keys += marks.special_keys(counts, "not converged", GUIDE)
+        keys += marks.special_keys(counts, "not converged", UNCONVERGED if lone_cloud else GUIDE)
         add_legend(axes, keys, [points, *map(_between, drawn)])
 
     def _set_axes(self, axes: Axes, points: pd.DataFrame) -> None:
@@ -181,18 +184,18 @@ class Curves(FigureSpec):
         )
 
 
-def _draw_curve(axes: Axes, curve: pd.DataFrame, colour: str, marker: str) -> str:
+def _draw_curve(axes: Axes, curve: pd.DataFrame, colour: str, marker: str, crosses: str) -> str:
     """Draw one curve, and return the marker that it took."""
     barred = curve[np.isfinite(curve.error) & (curve.error > 0)]
     bars = axes.vlines(barred.x, barred.y - barred.error, barred.y + barred.error, colour)
     doubtful = curve.doubtful > 0
     if len(curve) > _MOST_JOINED:
         bars.set(linewidth=0.4, alpha=0.35, rasterized=True)
-        marks.draw_dots(axes, curve.assign(doubtful=doubtful), colour, doubt_colour=colour)
+        marks.draw_dots(axes, curve.assign(doubtful=doubtful), colour, doubt_colour=crosses)
         return "o"
     bars.set(linewidth=0.7)
     axes.plot(curve.x, curve.y, color=colour, marker=marker, markevery=list(~doubtful), lw=0.8)
-    axes.plot(curve.x[doubtful], curve.y[doubtful], "x", color=colour, markersize=4)
+    axes.plot(curve.x[doubtful], curve.y[doubtful], "x", color=crosses, markersize=4)
     return marker
 
 

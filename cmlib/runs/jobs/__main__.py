@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from cmlib.core.errors import InputError
+from cmlib.runs.failures import ERROR_PREFIX
 from cmlib.runs.paths import RunPaths
 from cmlib.runs.receipts import receipted
 
@@ -28,7 +30,10 @@ def main(rule: str, folder: str, name: str = "", key: str = "") -> None:
             with receipted(paths, rule, name, product["key"]):
                 job.write(paths, plan, name, product)
     except (InputError, OSError) as error:
-        sys.exit(f"Error in {rule} {name}: {error}")
+        what = f"sweep {name}" if rule == "shard" else f"{rule} {name}".strip()
+        sys.exit(f"{ERROR_PREFIX}{what}: {error}")
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
 
 
 main(*sys.argv[1:])
