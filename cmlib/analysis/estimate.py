@@ -11,10 +11,10 @@ from cmlib.core.validation import Count, StrictModel, validated
 from cmlib.data.coded import CodedSeries, counted
 from cmlib.data.objects import encode
 from cmlib.data.options import Reading
+from cmlib.estimation.modelled import FROM_MACHINE, estimate_with_machine
 from cmlib.estimation.result import Estimate
-from cmlib.estimation.sequence import estimate_series
 from cmlib.estimation.settings import SequenceSettings
-from cmlib.information.blocks import plug_in_block_entropies
+from cmlib.information import blocks
 
 _MANY_LEVELS = 32
 
@@ -56,12 +56,7 @@ def estimate(sequence: Any, **options: Any) -> DataEstimate:
 
 def estimate_coded(data: CodedSeries, settings: SequenceSettings) -> DataEstimate:
     """The estimate for data that is already read."""
-    result = estimate_series(
-        data.series,
-        len(data.alphabet),
-        word_length=settings.word_length,
-        history_length=settings.history_length,
-    )
+    result = estimate_with_machine(data.joined, settings)
     facts: dict[str, Any] = data.as_columns() | {"alphabet": data.alphabet}
     return DataEstimate(**vars(result), **facts, statement=_statement(result, data, settings))
 
@@ -74,12 +69,17 @@ def block_entropies(sequence: Any, L: int, **options: Any) -> NDArray[np.float64
     """
     longest = validated(_Blocks, {"L": L}).L
     data = encode(sequence, validated(Reading, options))
-    return plug_in_block_entropies(data.series, len(data.alphabet), longest)
+    return blocks.block_entropies(data.joined, longest, corrected=False)
 
 
 def _statement(result: Estimate, data: CodedSeries, settings: SequenceSettings) -> str:
     words = f"word length {result.word_length}"
-    if result.converged:
+    if result.converged and result.method == FROM_MACHINE:
+        sentences = [
+            "The data is long enough: a small machine explains it, and less data gives "
+            "the same one. The measures are that machine's."
+        ]
+    elif result.converged:
         sentences = [f"The data is long enough: the entropy rate has settled by {words}."]
     elif settings.word_length is not None:
         sentences = [

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -22,7 +22,7 @@ from cmlib.inference.fitted import Fitted
 from cmlib.inference.reconstruction import Reconstruction, reconstruct
 from cmlib.inference.settings import InferenceSettings
 from cmlib.inference.tree import Weights
-from cmlib.information.symbols import Joined, join
+from cmlib.information.symbols import Joined
 from cmlib.machines.machine import Machine
 
 _DRAWS = 200
@@ -133,9 +133,8 @@ def infer(
 
 def infer_coded(data: CodedSeries, settings: InferenceSettings) -> Inference:
     """The inference for data that is already read."""
-    joined = join(data.series, len(data.alphabet))
     # The fit is checked later, by when the caller may have changed an array that this views.
-    joined = Joined(joined.codes.copy(), joined.bounds, joined.alphabet_size)
+    joined = replace(data.joined, codes=data.joined.codes.copy())
     if settings.method == "bayes":
         posterior = compare_models(joined, data.alphabet, settings)
         best = posterior.models[0]

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cmlib.core.errors import InputError
-from cmlib.data.coded import CodedSeries, Codes
+from cmlib.data.coded import CodedSeries
 from cmlib.data.options import HOW_TO_SYMBOLISE, MOST_SYMBOLS, Reading
 from cmlib.data.pieces import Piece, Stretch, as_pieces, blocks, occurring
 from cmlib.data.symbolise import symbolise
+from cmlib.information.symbols import Codes, Joined, join
 
 _MOST_FRACTIONS = 8  # spins of ±0.5 are symbols; more levels than this are measurements
 
@@ -33,8 +34,10 @@ def assemble(stretches: Iterable[Stretch], reading: Reading, notes: list[str]) -
     codes = _recoded(pieces, symbols, alphabet)
     if not reading.as_symbols:
         _refuse_real_values(alphabet, len(codes))
-    series = _between_gaps(codes, len(alphabet)) if None in symbols else [codes]
-    return CodedSeries(series, tuple(alphabet), tuple(notes), reading.symbolises)
+    joined = (
+        _without_gaps(codes, len(alphabet)) if None in symbols else join([codes], len(alphabet))
+    )
+    return CodedSeries(joined, tuple(alphabet), tuple(notes), reading.symbolises)
 
 
 def _plain(label: Any) -> Any:
@@ -124,10 +127,12 @@ def _recoded(pieces: list[Piece], symbols: list[Any], alphabet: list[Any]) -> Co
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
-def _between_gaps(codes: Codes, gap: int) -> list[Codes]:
-    edges = np.flatnonzero(np.diff(codes != gap, prepend=False, append=False))
-    codes = codes.astype(np.min_scalar_type(gap - 1), copy=False)
-    return [codes[start:stop] for start, stop in zip(edges[::2], edges[1::2], strict=True)]
+def _without_gaps(codes: Codes, gap: int) -> Joined:
+    known = codes != gap
+    starts = known.copy()
+    starts[1:] &= ~known[:-1]
+    whole = join([codes[known]], gap)
+    return Joined(whole.codes, np.append(np.flatnonzero(starts[known]), len(whole.codes)), gap)
 
 
 def _measurements(stretches: Iterable[Stretch], reading: Reading) -> NDArray[np.float64]:

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Codes = NDArray[np.unsignedinteger]
+from cmlib.information.symbols import Codes, Joined
 
 _SYMBOLS_SHOWN = 12
 
@@ -15,7 +14,7 @@ _SYMBOLS_SHOWN = 12
 class CodedSeries:
     """One or more series over one alphabet. No word may span two of them."""
 
-    series: list[Codes]
+    joined: Joined
     """Indices into the alphabet, in the smallest unsigned type. May view the caller's array."""
     alphabet: tuple[Any, ...]
     """The original symbols that occur, sorted."""
@@ -25,9 +24,18 @@ class CodedSeries:
     """Whether the symbols were made from measurements."""
 
     @property
+    def series(self) -> list[Codes]:
+        """An array for each series."""
+        return np.split(self.joined.codes, self.joined.bounds[1:-1])
+
+    @property
+    def n_series(self) -> int:
+        return len(self.joined.bounds) - 1
+
+    @property
     def n_symbols(self) -> int:
         """The summed length of the series."""
-        return sum(map(len, self.series))
+        return len(self.joined.codes)
 
     def describe(self) -> str:
         """Say in one line what was read, so that a wrong reading shows."""
@@ -35,7 +43,7 @@ class CodedSeries:
         if len(self.alphabet) > _SYMBOLS_SHOWN:
             shown.append("…")
         return (
-            f"{counted(self.n_symbols, 'symbol')} in {len(self.series):,} series, "
+            f"{counted(self.n_symbols, 'symbol')} in {self.n_series:,} series, "
             f"alphabet of {len(self.alphabet):,}: {' '.join(shown)}"
             + (f" ({'; '.join(self.notes)})" if self.notes else "")
         )
@@ -44,7 +52,7 @@ class CodedSeries:
         """The same facts, named as in results."""
         return {
             "symbols": self.n_symbols,
-            "series": len(self.series),
+            "series": self.n_series,
             "alphabet": [str(symbol) for symbol in self.alphabet],
             "read_as": "; ".join(self.notes),
         }

@@ -33,7 +33,7 @@ def column_place(name: str, names: Sequence[str]) -> int:
 def chosen_columns(
     names: Sequence[str], sample: Callable[[int], Sequence[Any]], reading: Reading
 ) -> list[int]:
-    """The columns asked for, or else the only one that is not empty, a count or a time."""
+    """The columns asked for, or the only one that is not empty, a count, a time or a remark."""
     if reading.column:
         return [column_place(name, names) for name in reading.column]
     places = list(range(len(names)))
@@ -42,6 +42,7 @@ def chosen_columns(
     if len(places) > 1:
         filled = {place: [v for v in sample(place) if v is not None] for place in places}
         places = [place for place in places if filled[place] and not is_index(filled[place])]
+        places = [place for place in places if not _is_remark(filled[place])] or places
     if len(places) != 1:
         listed = ", ".join(map(repr, names[:12])) + (", …" if len(names) > 12 else "")
         raise InputError(f"choose a column with --column; there are {len(names)}: {listed}")
@@ -55,6 +56,11 @@ def is_index(values: Sequence[Any]) -> bool:
     if all(isinstance(value, int | float) for value in values):
         return all(first < second for first, second in pairwise(values))
     return len(set(map(str, values))) == len(values)  # dates and labels of rows
+
+
+def _is_remark(values: Sequence[Any]) -> bool:
+    """Whether a column repeats one word, such as the name of a subject."""
+    return isinstance(values[0], str) and len(set(map(str, values))) == 1
 
 
 def column_stretches(

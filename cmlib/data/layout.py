@@ -9,6 +9,7 @@ from cmlib.core.errors import InputError
 from cmlib.data.cells import MISSING, number
 from cmlib.data.columns import chosen_columns, columns_note
 from cmlib.data.options import Reading
+from cmlib.data.shapes import split_line
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,13 @@ class Layout:
         if self.chosen:
             return [cell for place in self.chosen for cell in self.cells(place)]
         return list(islice(chain.from_iterable(self.rows), 5000))
+
+    def symbols(self, line: str) -> Sequence[str]:
+        """The values that one line adds to the series, as they are written."""
+        if self.format == "characters":
+            return "".join(line.replace(",", "").replace('"', "").split())
+        cells = split_line(line.rstrip().removesuffix(self.delimiter or ""), self.delimiter)
+        return cells[self.chosen[0] :][:1] if self.chosen else cells
 
     def cells(self, place: int) -> list[str]:
         """The first cells of a column."""

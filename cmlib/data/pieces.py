@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cmlib.core.errors import InputError
-from cmlib.data.coded import Codes
+from cmlib.information.symbols import Codes
 
 _BLOCK = 2**16  # of 64-bit values, this many stay in the processor's cache
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from cmlib.data.cells import MISSING, is_missing_number, is_number, mostly_numbers
 
@@ -52,11 +52,17 @@ def table_start(rows: Sequence[Row], body: int, width: int) -> int:
     columns = list(zip_longest(*rows, fillvalue=""))[:width]
     tests = [_foreign_test(column, column[body:]) for column in columns]
     fewest = min(len(row) for row in rows[body:] if any(row))
-    for place, row in enumerate(rows[:body]):
-        if place == 0 and _numbers_columns(row):
-            continue
-        fits = any(row) and fewest <= len(row) <= width and not row[0].startswith("# ")
-        if fits and not any(test(cell) for test, cell in zip(tests, row, strict=False)):
+
+    def fits(row: Row) -> bool:
+        shaped = fewest <= len(row) <= width and not row[0].startswith("# ")
+        return shaped and not any(test(cell) for test, cell in zip(tests, row, strict=False))
+
+    filled = [place for place, row in enumerate(rows[: body + 1]) if any(row)]
+    for place, below in pairwise(filled):
+        row = rows[place]
+        # A spreadsheet pads a title with empty cells, which any column could hold.
+        padded_title = width > 1 and not any(row[1:]) and not fits(rows[below])
+        if fits(row) and not padded_title and not (place == 0 and _numbers_columns(row)):
             return place
     return body
 

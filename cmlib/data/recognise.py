@@ -11,7 +11,8 @@ from cmlib.data import preamble
 from cmlib.data.cells import MISSING, is_number
 from cmlib.data.layout import Layout
 from cmlib.data.options import Reading
-from cmlib.data.shapes import are_runs, find_delimiter, find_lines, is_prose, split_line
+from cmlib.data.seams import runs_on
+from cmlib.data.shapes import are_runs, find_delimiter, is_prose, look_wrapped, split_line
 from cmlib.data.text import Text
 
 _SAMPLE_LINES = 2000
@@ -33,14 +34,18 @@ def find_layout(text: Text, reading: Reading, *, tabular: bool = False) -> Layou
         raise InputError("there is no data" + (f" after line {skip}" if skip else ""))
     sample = _Sample(lines, complete, reading)
     layout = sample.layout(tabular=tabular)
-    filled = [bool(line) for line in lines[layout.start :]]
+    data = lines[layout.start :]
     return replace(
         layout,
         start=layout.start + skip,
         header=None if layout.header is None else layout.header + skip,
-        many_lines=sum(filled) > 1,
-        double_spaced=sum(filled) > 3 and not any(filled[1::2]) and len(lines[layout.start]) < 200,
+        many_lines=sum(map(bool, data)) > 1,
+        double_spaced=_is_double_spaced(data),
     )
+
+
+def _is_double_spaced(lines: Sequence[str]) -> bool:
+    return sum(map(bool, lines)) > 3 and not any(lines[1::2])
 
 
 class _Sample:
@@ -111,19 +116,18 @@ class _Sample:
         lines = self.reading.lines
         if lines is None and self.reading.alphabet_file:
             lines = "join"  # as the C++ CSSR does
-        data = [line.strip() for line in self.whole_lines[start:]]
-        counts = [len(line) - line.count(" ") for line in data]
-        return Layout(
-            "characters",
-            start,
-            lines=lines or self._lines(data, counts, slack=0),
-            rows=[list("".join("".join(data)[:_SAMPLE_CHARACTERS].split()))],
-        )
+        sample = "".join("".join(self.lines[start:])[:_SAMPLE_CHARACTERS].split())
+        return self._with_lines(Layout("characters", start, rows=[list(sample)]), lines, slack=0)
 
-    def _lines(self, data: list[str], counts: list[int], slack: int) -> str:
-        if sum(map(bool, data)) > 3 and not any(data[1::2]):
-            data, counts = data[::2], counts[::2]
-        return find_lines(data, counts, slack, complete=self.complete)
+    def _with_lines(self, layout: Layout, lines: str | None, slack: int) -> Layout:
+        """Lines are joined if they look wrapped, and the symbols run on from each to the next."""
+        if lines is None:
+            data = [line.strip() for line in self.whole_lines[layout.start :]]
+            data = data[::2] if _is_double_spaced(data) else data
+            rows = list(map(layout.symbols, data))
+            wrapped = look_wrapped(data, list(map(len, rows)), slack, complete=self.complete)
+            lines = "join" if wrapped and runs_on(rows) else "series"
+        return replace(layout, lines=lines)
 
     def _delimiter(self, *, tabular: bool) -> str | None:
         delimiter = self.reading.delimiter or find_delimiter(self.filled)
@@ -183,11 +187,9 @@ class _Sample:
         start = int(bool(self.reading.header))
         if self.titled:
             start = max(start, preamble.tokens_start(rows, self.body))
-        data = self.whole_lines[start:]
-        counts = [len(line.split(delimiter.strip(" ") or None)) for line in data]
         slack = max((len(cell) for row in rows[start:] for cell in row), default=0) + 2
-        lines = self.reading.lines or self._lines(data, counts, slack)
-        return Layout("tokens", start, delimiter, lines, rows=rows[start:])
+        layout = Layout("tokens", start, delimiter, rows=rows[start:])
+        return self._with_lines(layout, self.reading.lines, slack)
 
     def _table(self, rows: list[list[str]], delimiter: str | None, width: int) -> Layout:
         reading = self.reading

@@ -46,7 +46,8 @@ def is_prose(lines: Sequence[str]) -> bool:
             return False
     once = sum(count == 1 for count in Counter(words).values())
     spelled = sum(bool(_WORD.fullmatch(word)) for word in words if len(word) < 25)
-    return spelled >= 0.6 * len(words) and once >= max(len(set(words)) / 2, len(words) / 20)
+    varied = once >= max(len(set(words)) / 2, min(len(words) / 4, 100))
+    return varied and spelled >= 0.6 * len(words)
 
 
 def are_runs(words: Sequence[str]) -> bool | None:
@@ -72,15 +73,17 @@ def are_runs(words: Sequence[str]) -> bool | None:
     return varied and (width >= 8 or None)
 
 
-def find_lines(lines: Sequence[str], counts: Sequence[int], slack: int, *, complete: bool) -> str:
-    """Whether lines, holding `counts` symbols each, are wrapped ("join") or each a "series".
+def look_wrapped(
+    lines: Sequence[str], counts: Sequence[int], slack: int, *, complete: bool
+) -> bool:
+    """Whether lines, holding `counts` symbols each, have the shape of one wrapped series.
 
     A wrapped line falls short of the others by at most `slack` characters, unless it is the last
     of its paragraph.
     """
     inner = [place for place in range(len(lines) - 1) if lines[place] and lines[place + 1]]
     if not inner:
-        return "series"
+        return False
     width, count = max(len(line) for line in lines), max(counts)
     full = sum(len(lines[place]) >= width - slack or counts[place] == count for place in inner)
     if full < (0.9 if count <= _WIDEST_WRAP else 1) * len(inner) or (slack and count < 8):
@@ -90,14 +93,6 @@ def find_lines(lines: Sequence[str], counts: Sequence[int], slack: int, *, compl
                 "series, --lines series if each is a series, --column NUMBER for a table, or "
                 "--delimiter tab if each line is one value"
             )
-        return "series"
-    if count <= _WIDEST_WRAP:
-        return "join"
-    if len(inner) == 1 or count > 10 * _WIDEST_WRAP:
-        return "series"
-    if complete and counts[-1] < count:
-        return "join"
-    raise InputError(
-        f"every line holds {count:,} symbols; say --lines join if they are one wrapped series, "
-        "or --lines series if each is a series"
-    )
+        return False
+    # Wide lines are trials, unless the last is a remainder. Parting them loses few words anyway.
+    return count <= _WIDEST_WRAP or (complete and len(inner) > 1 and counts[-1] < count)

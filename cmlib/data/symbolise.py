@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cmlib.core.errors import InputError
-from cmlib.data.coded import Codes
 from cmlib.data.options import Reading
 from cmlib.data.pieces import Piece, blocks
+from cmlib.information.symbols import Codes
 
 
 def symbolise(values: NDArray[np.float64], reading: Reading) -> tuple[Piece, str]:

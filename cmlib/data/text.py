@@ -14,6 +14,7 @@ from cmlib.core.errors import InputError
 
 HEAD_SIZE = 2**18
 CHUNK_SIZE = 2**22
+_LONGEST_WHOLE = 2**22
 
 _BINARY = (
     "this is binary data, or text in another encoding. Give plain text, .npy or Parquet (export a "
@@ -27,10 +28,12 @@ class Text:
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
-        self.head = self._read(HEAD_SIZE)
-        self._ahead = self._read(1)
-        self.complete = not self._ahead
+        self._opening = self._read(_LONGEST_WHOLE + 1)
+        self.head = self._opening[:HEAD_SIZE]
+        self.complete = len(self._opening) <= HEAD_SIZE
         """Whether `head` is all of it."""
+        self.whole = self._opening if len(self._opening) <= _LONGEST_WHOLE else None
+        """All of it, unless it is too long to hold."""
         if _CONTROL.search(self.head):
             raise InputError(_BINARY)
         if self.complete and not self.head.strip():
@@ -52,9 +55,9 @@ class Text:
 
     def chunks(self, skip: int, cut: Callable[[str], int]) -> Iterator[tuple[int, str]]:
         """The text after `skip` lines, split where `cut` allows, with each part's line number."""
-        line, held = 1, self.head + self._ahead
+        line, held, opening = 1, "", io.StringIO(self._opening)
         while True:
-            more = self._read(CHUNK_SIZE)
+            more = opening.read(CHUNK_SIZE) or self._read(CHUNK_SIZE)
             held += more
             if line <= skip:
                 *skipped, held = held.split("\n", skip + 1 - line)

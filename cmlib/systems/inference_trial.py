@@ -32,7 +32,7 @@ def trials(batch: Batch, settings: Settings) -> Iterator[tuple[Machine, CodedSer
     machines = hidden_markov.machines_of(batch)
     for truth, symbols, seed in zip(machines, batch.points["symbols"], batch.seeds, strict=True):
         codes = Machine(truth.matrices).sample(int(symbols), seed=int(seed))
-        data = CodedSeries([codes.astype(np.min_scalar_type(codes.max()))], truth.alphabet)
+        data = CodedSeries(join([codes], len(truth.alphabet)), truth.alphabet)
         yield truth, data, infer_coded(data, settings)
 
 
@@ -46,7 +46,7 @@ def refitted(truth: Machine, data: CodedSeries) -> Machine:
     """The true unifilar topology, with its probabilities counted from the data."""
     present = truth.matrices.any(axis=2).T
     targets = np.where(present, truth.matrices.argmax(axis=2).T, -1).astype(np.int32, order="C")
-    _, counts = weigh(lay_track(join(data.series, len(data.alphabet))), targets[None], 1.0)
+    _, counts = weigh(lay_track(data.joined), targets[None], 1.0)
     # A state that the data never reached still needs probabilities.
     return Fitted(targets, counts[0] + 1e-9 * present).machine(data.alphabet)
 

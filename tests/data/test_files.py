@@ -10,6 +10,7 @@ from cmlib.core.validation import validated
 from cmlib.data import text
 from cmlib.data.files import read_series
 from cmlib.data.options import Reading
+from cmlib.machines.catalogue import named_machine
 
 RANDOM = np.random.default_rng(5)
 BITS = RANDOM.integers(0, 2, 3000).tolist()
@@ -80,6 +81,11 @@ LAYOUTS = {
     "aligned": "# t  x\n" + lines(f"{time:6} {spin:>4}" for time, spin in enumerate(SPINS)),
     "spreadsheet": "sep=;\nMy run;\n;\nt;x\n(s);(state)\n" + timed(WORDS, ";") + ";\n;\n",
     "empty rows": "t,x\n" + timed(BITS).replace("\n700,", "\n\n,\n  \n700,"),
+    "empty rows in a column": "x\n" + lines([*WORDS[:9], "", *WORDS[9:700], "", " ", *WORDS[700:]]),
+    "empty line in wrapped text": wrapped(RUN[:700], 70) + "\n" + wrapped(RUN[700:], 70),
+    "padded title above labels": "My run,\nday,x\n"
+    + lines(f"d{t},{b}" for t, b in enumerate(BITS)),
+    "remark": "subject,x\n" + lines(f"mouse,{bit}" for bit in BITS),
     "trailing commas": "t,x\n" + timed(BITS).replace("\n", ",\n"),
 }
 
@@ -112,7 +118,7 @@ def test_measurements(read, content):
         read(content)
 
 
-@pytest.mark.parametrize("gap", ["", '""', "NA", "nan", "?", "-"])
+@pytest.mark.parametrize("gap", ['""', "NA", "nan", "?", "-"])
 def test_missing_values_break_a_series(read, gap):
     cells = [*SPINS[:1000], gap, *SPINS[1000:]]
     for content in ("x\n" + lines(cells), "t,x\n" + timed(cells), ",".join(cells)):
@@ -124,6 +130,39 @@ def test_empty_lines_part_series_unless_skipped(read):
     content = wrapped(RUN[:1000], 70) + "\n" + wrapped(RUN[1000:], 70)
     assert read(content) == [BITS[:1000], BITS[1000:]]
     assert read(content, empty_lines="skip") == [BITS]
+
+
+def test_an_empty_row_is_a_gap_where_the_data_does_not_run_on(read):
+    first, second = [0, 0, 1] * 20, [1, 0, 0] * 20
+    assert read(lines([*first, "", *second])) == [first, second]
+    assert read(lines([*first, "", *first])) == [first + first]
+    levels = [
+        bit + RANDOM.uniform() if bit != "" else bit for bit in [*[0, 1] * 40, "", *[1, 0] * 40]
+    ]
+    assert read(lines(levels), threshold=1) == [[0, 1] * 40, [1, 0] * 40]
+
+
+@pytest.mark.parametrize("separator", ["", " "])
+@pytest.mark.parametrize("process", ["golden_mean", "even"])
+def test_trials_of_equal_length_are_told_from_wrapped_lines(read, process, separator, monkeypatch):
+    monkeypatch.setattr(text, "HEAD_SIZE", 2**18)
+    symbols = named_machine(process).sample(12_000, seed=1).reshape(-1, 60)
+    assert read(wrapped(symbols.astype(str).ravel(), 60, separator)) == [symbols.ravel().tolist()]
+    trials = symbols[::2]
+    assert read(wrapped(trials.astype(str).ravel(), 60, separator)) == trials.tolist()
+
+
+def test_a_period_that_divides_the_width_is_still_wrapped(read):
+    assert read(wrapped("01010" * 600, 60)) == [[0, 1, 0, 1, 0] * 600]
+
+
+def test_wide_lines_of_equal_length_are_trials(read):
+    assert read(wrapped(RUN, 500)) == np.reshape(BITS, (-1, 500)).tolist()
+
+
+def test_a_few_words_below_a_title_are_not_prose(read):
+    words = [("down", "up")[bit] for bit in BITS[:20]]
+    assert read("Trial one\n" + " ".join(words)) == [BITS[:20]]
 
 
 def test_lines_of_unequal_length_are_series(read):
@@ -205,13 +244,14 @@ REFUSALS = {
     "header alone": ("time,spike\n", "no rows"),
     "two columns": ("a,b\n" + lines(f"{bit},{1 - bit}" for bit in BITS), "--column.*'a', 'b'"),
     "two nameless": (lines(f"{bit},{1 - bit}" for bit in BITS), "--column.*--lines.*--decimal"),
-    "trials or wrapping": (wrapped(RUN, 500), "--lines join.*--lines series"),
     "word or run": (wrapped(RUN, 5).replace("1", "a").replace("0", "b"), "--format"),
     "stray word": ("x\n" + lines([*BITS, "error", 0]), "line 3002: 'error'"),
     "stray point": (f"3.{RUN}", "line 1: '.'"),
     "long row": ("t,x\n" + timed(BITS) + "3000,1,5\n3001,0\n", "line 3002 has 3 cells"),
     "total": ("t,x\n" + timed(BITS) + "Total,1\n", "line 3002 is a summary"),
     "bare total": (lines([*BITS, sum(BITS)]), "last value"),
+    "count on top": (lines([len(BITS), *BITS]), "first value, 3000"),
+    "full stop": (lines([*WORDS, "za.", "a"]), "two spellings"),
     "letter case": (lines([*WORDS, "ZA", "a"]), "--case"),
     "thousands": ("t;x\n" + timed(["1.250", "2.500"] * 9, ";"), "--decimal"),
     "counts": (lines(RANDOM.integers(0, 900, 3000)), "--quantiles.*--as-symbols"),
@@ -232,8 +272,6 @@ def test_values_with_spaces_in_them(read):
         "state\n" + lines(("eyes open", "sleep")[bit] for bit in BITS[:50]) + "eyes open\n" * 99
     )
     assert read(content, "data.csv") == read(content, delimiter="tab") == [BITS[:50] + [0] * 99]
-    with pytest.raises(InputError, match="column"):
-        read(content)
 
 
 def test_short_series_and_saved_matrices(read):
