@@ -12,7 +12,8 @@ from cmlib.machines.machine import Machine
 _ERRORS, _SHARE = 3, 0.01
 """Two rates agree within so many standard errors plus this share of the larger."""
 _LEAST_COVERAGE = 0.9
-_GLANCE = 2**16
+_GLANCE, _GLANCE_ERRORS, _GLANCE_RESOLUTION = 2**16, 4, 0.004
+"""So many symbols clear a machine if they agree within so many errors, each of at most this."""
 
 
 class PoorFitWarning(UserWarning):
@@ -59,7 +60,10 @@ def may_fit_poorly(machine: Machine, coverage: float, data: Joined) -> bool:
     """A glance at the start of long data, to tell whether the whole check is worth its time."""
     if coverage < _LEAST_COVERAGE or len(data.codes) <= 2 * _GLANCE:
         return True
-    return not _agree(machine.entropy_rate(), find_limits(data.head(_GLANCE)))
+    direct, rate = find_limits(data.head(_GLANCE)), machine.entropy_rate()
+    error = direct.entropy_rate_error
+    allowed = max(_GLANCE_ERRORS * error, _SHARE * rate)
+    return error > _GLANCE_RESOLUTION or abs(rate - direct.entropy_rate) > allowed
 
 
 def _agree(rate: float, direct: Limits) -> bool:

@@ -39,7 +39,7 @@ def _make_stationary(
     size, alphabet_size = targets.shape
     for draw in range(len(probabilities)):
         if size > _MOST_SOLVED:
-            _iterate(targets, probabilities[draw], scratch[0], occupations[draw])
+            iterate_occupation(targets, probabilities[draw], scratch[0], occupations[draw])
             continue
         for state in range(size):
             for target in range(size):
@@ -51,7 +51,9 @@ def _make_stationary(
 
 
 @inner
-def _iterate(targets: Indices, probabilities: Weights, image: Weights, occupation: Weights) -> None:
+def iterate_occupation(
+    targets: Indices, probabilities: Weights, image: Weights, occupation: Weights
+) -> None:
     """π ← π (1 + 3T) / 4 from the data's own occupation. Standing still damps periodic machines."""
     for _ in range(_MOST_STEPS):
         for state in range(len(image)):

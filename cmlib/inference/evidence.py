@@ -5,8 +5,8 @@ structural inference for hidden processes" (2014).
 
 The paths from all start states soon merge, so the data is walked once and only its opening S times.
 With several series the exact sum would have a term for every choice of start states. Instead, each
-opening is averaged over its own start state, given the counts of the rest. Those counts also weight
-the start states: equal weights would reward a topology for holding its busiest state twice.
+opening is averaged over its own start state, given the counts of the rest, and weighted by the
+stationary distribution: any other weights reward a topology for holding one state twice.
 """
 
 import math
@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cmlib.core.compiled import inner, kernel
+from cmlib.inference.draws import iterate_occupation
 from cmlib.inference.paths import Positions, Track, run, spell_out, walk
 from cmlib.inference.synchronisation import FORBIDDEN, IN_DOUBT, synchronise
 from cmlib.inference.tree import Index, Indices, Weights
@@ -34,7 +35,7 @@ def weigh(track: Track, topologies: Indices, alpha: float) -> tuple[Weights, Wei
         topologies, track.codes, track.blocks, track.spellings, track.bounds, alpha,
         track.shortcuts(n_states), np.zeros((2, n_states), np.int32),
         np.empty(len(track.bounds) - 1, np.int64), np.empty((n_states, alphabet_size)),
-        np.empty(n_states), log_evidence, counts,
+        np.empty(n_states), np.empty(n_states), log_evidence, counts,
     )  # fmt: skip
     return log_evidence, counts
 
@@ -51,6 +52,7 @@ def _weigh(
     scratch: Indices,
     opening_ends: Positions,
     trial: Weights,
+    image: Weights,
     start_logs: Weights,
     log_evidence: Weights,
     all_counts: Weights,
@@ -74,7 +76,9 @@ def _weigh(
         spell_out(targets, spellings, shortcuts, counts)
         if total == 0:
             total = _log_marginal(targets, counts, alpha)
-            _weigh_start_states(counts, settled if len(opening_ends) > 1 else 0, start_logs)
+            start_logs.fill(-math.log(len(targets)))
+            if len(opening_ends) > 1:
+                _log_stationary(targets, counts, alpha, trial, image, start_logs)
         # Crediting many openings to their likeliest paths would bias the counts.
         credit = len(opening_ends) == 1 or 2 * settled < len(codes)
         for series in range(len(opening_ends)):
@@ -93,13 +97,28 @@ def _weigh(
 
 
 @inner
-def _weigh_start_states(counts: Weights, total: int, start_logs: Weights) -> None:
-    """ln of each state's share of the counts, or equal shares if `total` is 0."""
-    for state in range(len(counts)):
-        visits = 1.0
-        for symbol in range(counts.shape[1] if total else 0):
-            visits += counts[state, symbol]
-        start_logs[state] = math.log(visits / (total + len(counts)))
+def _log_stationary(
+    targets: Indices,
+    counts: Weights,
+    alpha: float,
+    probabilities: Weights,
+    image: Weights,
+    logs: Weights,
+) -> None:
+    """Fill `logs` with ln π of the machine that has the posterior mean probabilities."""
+    everything = 0.0
+    for state in range(len(targets)):
+        visits = 0.0
+        for symbol in range(targets.shape[1]):
+            visits += counts[state, symbol] + alpha * (targets[state, symbol] >= 0)
+        for symbol in range(targets.shape[1]):
+            probabilities[state, symbol] = (counts[state, symbol] + alpha) / visits
+        logs[state], everything = visits, everything + visits
+    for state in range(len(targets)):
+        logs[state] /= everything
+    iterate_occupation(targets, probabilities, image, logs)
+    for state in range(len(targets)):
+        logs[state] = math.log(logs[state])
 
 
 @inner

@@ -7,6 +7,12 @@ from cmlib.inference.tree import Weights
 
 _RARE_STATE_COST, _RARE = 2.0, 100
 """Nats, and the visits at which they are halved. Rare histories are many, so some fit by chance."""
+_BUSY_STATE_CREDIT, _SIZE_COST = 1.0, 2.5
+"""Nats for each busy state with a choice, and for each e-fold in the number of states.
+
+The more states a machine has, the likelier it is that two of them are close, which a flat prior on
+their probabilities takes for a coincidence. So a seventh state needs less evidence than a second.
+"""
 
 
 @kernel
@@ -15,7 +21,7 @@ def log_score(counts: Weights) -> float:
 
     The edges are those that the data takes. A state passed once is part of the way in, and free.
     """
-    score = 0.0
+    score, states = 0.0, 0
     for state in range(len(counts)):
         total, edges = 0.0, 0
         for symbol in range(counts.shape[1]):
@@ -26,8 +32,9 @@ def log_score(counts: Weights) -> float:
             score += math.lgamma(float(edges)) - math.lgamma(total + edges)
             score += log_edge_prior(edges, counts.shape[1])
             if total > 1:
-                score -= _RARE_STATE_COST * _RARE / (_RARE + total)
-    return score
+                states, rarity = states + 1, _RARE / (_RARE + total)
+                score += _BUSY_STATE_CREDIT * (1 - rarity) * (edges > 1) - _RARE_STATE_COST * rarity
+    return score - _SIZE_COST * math.log(max(states, 1))
 
 
 @inner

@@ -102,3 +102,8 @@ def test_many_short_series():
 def test_constant_data(candidates):
     result = cmlib.infer("x" * 50, "bayes", candidates=candidates)
     assert result.posterior.entropy_rate_interval() == (0, 0)
+
+
+def test_many_short_series_add_no_state():
+    series = named_machine("even").sample(3000 * 38, seed=8).reshape(3000, -1)[:, :8].tolist()
+    assert cmlib.infer(series, "bayes", max_states=3).posterior.state_probabilities[2] > 0.9
