@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from cmlib.core.errors import InputError
-from cmlib.estimation.limits import PERIODIC, Limits
+from cmlib.estimation.limits import COUNTS_PER_WORD, PERIODIC, Limits
 from cmlib.inference.complexity import Complexity, reconstruct_complexity
 from cmlib.information.symbols import Joined
 
@@ -17,7 +17,6 @@ _LONGEST_CHOSEN_HISTORY = 64
 _MOST_CHOSEN_HISTORIES, _MOST_HISTORIES = 2**12, 2**16
 _MOST_SYMBOLS = 2**24
 _SHORT_MEMORY = 16
-_COUNTS_PER_WORD = 16
 _RESOLUTION = 5
 _SMALLER_SAMPLE = 8
 _GROWTH = 0.1
@@ -43,8 +42,7 @@ def estimate_complexity(limits: Limits, data: Joined, history_length: int | None
     error, growing = states.error, states.growing
     if limits.converged and states.history_length >= limits.word_length - 1:
         error, growing = 0.0, False  # Older symbols are known to tell nothing.
-    # States whose predictions differ by less than a few standard errors have been merged.
-    error = math.hypot(error, _RESOLUTION * math.sqrt((2**states.value - 1) / len(data.codes)))
+    error = math.hypot(error, merging_error(states.value, len(data.codes)))
     if states.value > 0 and not growing:
         # Where there are infinitely many states, more data tells more of them apart.
         smaller = data.head(len(data.codes) // _SMALLER_SAMPLE + 1)
@@ -52,9 +50,14 @@ def estimate_complexity(limits: Limits, data: Joined, history_length: int | None
         rise = states.value - coarser.value
         error, growing = math.hypot(error, rise / 2), rise > _GROWTH
         error = max(error, rise) if growing else error
-    if not limits.converged:
-        error = max(error, limits.excess_entropy_error)
+    # Memory that E may be missing is missing from Cμ too.
+    error = max(error, limits.excess_entropy_error)
     return replace(states, error=error, growing=bool(growing))
+
+
+def merging_error(complexity: float, size: int) -> float:
+    """States whose predictions differ by less than a few standard errors have been merged."""
+    return _RESOLUTION * math.sqrt((2**complexity - 1) / size)
 
 
 def at_least_excess_entropy(states: Complexity, limits: Limits) -> Complexity:
@@ -74,14 +77,11 @@ def at_least_excess_entropy(states: Complexity, limits: Limits) -> Complexity:
 def _affordable_history(limits: Limits, data: Joined) -> int:
     """A little more than the memory that was seen, as far as about √N typical words allow."""
     size = len(data.codes)
-    lengths = np.arange(1, min(_LONGEST_CHOSEN_HISTORY + 1, data.lengths.max()) + 1)
-    curve = limits.block_entropies
-    beyond = np.maximum(lengths - len(curve) + 1, 0)
-    entropies = curve[lengths - beyond] + beyond * (curve[-1] - curve[-2])
+    entropies = limits.curve_to(min(_LONGEST_CHOSEN_HISTORY + 1, data.lengths.max()))[1:]
     longest_word = int(np.count_nonzero(entropies <= math.log2(max(math.sqrt(size), 64))))
     if limits.word_length <= _SHORT_MEMORY:
         # A short memory is worth covering in full, with room to see that Cμ has stopped rising.
-        sampled = int(np.count_nonzero(entropies <= math.log2(size / _COUNTS_PER_WORD)))
+        sampled = int(np.count_nonzero(entropies <= math.log2(size / COUNTS_PER_WORD)))
         if sampled >= limits.word_length:
             longest_word = max(longest_word, min(sampled, limits.word_length * 4 // 3))
-    return min(max(longest_word, 2), limits.word_length + 4, len(lengths)) - 1
+    return min(max(longest_word, 2), limits.word_length + 4, len(entropies)) - 1

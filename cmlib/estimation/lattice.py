@@ -23,7 +23,7 @@ _SHIELD = (
     *((0, 0), (0, -1), (1, 0), (1, -1), (1, 1), (0, -2), (2, 0), (1, -2)),
     *((2, 1), (1, 2), (2, 2), (0, -3), (1, 3), (1, -3), (2, 3)),
 )
-_BLOCKS = tuple((row, column) for column in range(4) for row in range(4))
+_BLOCK_ROWS = 4
 _STEPS = 4
 _STRIP = ((0, 0), *(cell for m in range(_STEPS) for cell in ((0, -1 - m), (1, m))))
 
@@ -36,7 +36,7 @@ CRITICAL_SHARPNESS = 3.8
 """Mean over standard deviation of the order parameter at the Ising critical point, at any size."""
 _MOST_SHORTFALL = 0.002
 """The template sheds cells until the patterns that were never seen cost less than this."""
-_CONVERGED_SHORTFALL = 0.02
+_CONVERGED_SHORTFALL, _USABLE_SHORTFALL = 0.02, 0.1
 _DIFFERENT_ORDER = 0.25
 """Pair correlations that spread this far between samples belong to different phases."""
 
@@ -100,10 +100,10 @@ def measure(
     rate += rate_shortfall
     rate_bias = _truncation_bias(shield, cells) + _doubt(abs(rate_shortfall))
 
-    blocks = Patterns(spins, _BLOCKS)
-    block_shortfall = blocks.shortfall(range(16))
-    shared = blocks.row_means(2 * blocks.surprise(range(8)) - blocks.surprise(range(16)))
-    shared -= block_shortfall - 2 * blocks.shortfall(range(8))
+    shared, block_shortfall = _block_information(spins, _BLOCK_ROWS)
+    shared_bias = _doubt(block_shortfall)
+    if block_shortfall > _USABLE_SHORTFALL:
+        shared, shared_bias = _from_lower_blocks(spins)
 
     strip = Patterns(spins, _STRIP)
     steps = [_conditional_surprise(strip, 2 * step) for step in range(_STEPS + 1)]
@@ -121,7 +121,7 @@ def measure(
 
     return LatticeEstimate(
         *summary(rate, rate_bias, most=1),
-        *summary(shared, _doubt(block_shortfall), most=8),
+        *summary(shared, shared_bias, most=8),
         *summary(convergence, len(steps) * rate_bias, unfinished, most=len(steps)),
         template_entropies=curve,
         method=f"{cells}-cell template",
@@ -158,6 +158,26 @@ def ordered_differently(spins: Spins) -> bool:
         unlike = centre != chosen[:, down : down + rows, 1 + right : 1 + right + columns]
         spread = max(spread, 2 * np.std([np.count_nonzero(one) for one in unlike]) / unlike[0].size)
     return spread > _DIFFERENT_ORDER + 2 / math.sqrt(rows * columns)
+
+
+def _block_information(spins: Spins, rows: int) -> tuple[NDArray[np.float64], float]:
+    """(sample, row): what two adjacent blocks of two columns share. Also their shortfall."""
+    blocks = Patterns(spins, [(row, column) for column in range(4) for row in range(rows)])
+    one, both = range(2 * rows), range(4 * rows)
+    shortfall = blocks.shortfall(both)
+    shared = blocks.row_means(2 * blocks.surprise(one) - blocks.surprise(both))
+    return shared - (shortfall - 2 * blocks.shortfall(one)), shortfall
+
+
+def _from_lower_blocks(spins: Spins) -> tuple[NDArray[np.float64], float]:
+    """E_I and its bias where most blocks go unseen: each further row adds what the last did."""
+    rows = _BLOCK_ROWS - 1
+    shared, shortfall = _block_information(spins, rows)
+    if shortfall > _CONVERGED_SHORTFALL:
+        rows -= 1
+        shared, shortfall = _block_information(spins, rows)
+    rest = (_BLOCK_ROWS - rows) * (shared - _block_information(spins, rows - 1)[0])
+    return shared + rest, abs(rest.mean()) / 2 + _BLOCK_ROWS * _doubt(shortfall)
 
 
 def _truncation_bias(shield: Patterns, cells: int) -> float:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cmlib.core.errors import InputError
 from cmlib.estimation.gains import Reals, measure_gains, sampling_covariance
 from cmlib.estimation.settings import LONGEST_WORD
 from cmlib.estimation.tail import believed_gains, octaves_of, remaining_tail
@@ -20,6 +21,8 @@ from cmlib.information.symbols import Codes, Joined
 PERIODIC = "periodic"
 LEAST_COUNT = 16
 """A rarer context is not split."""
+COUNTS_PER_WORD = 16
+"""Words are well sampled if the typical one occurs this often."""
 _MOST_LEAVES, _MOST_CELLS = 2**16, 2**22
 """Long data raises the least count, so that its tree stays about this small."""
 _SYMBOLS_PER_LEVEL = 128
@@ -45,6 +48,12 @@ class Limits:
     converged: bool
     block_entropies: Reals
     word_length: int
+
+    def curve_to(self, length: int) -> Reals:
+        """H(0), …, H(length), continued in a straight line past the last that was measured."""
+        curve, lengths = self.block_entropies, np.arange(length + 1)
+        beyond = np.maximum(lengths - len(curve) + 1, 0)
+        return curve[lengths - beyond] + beyond * (curve[-1] - curve[-2])
 
 
 @dataclass(frozen=True)
@@ -112,14 +121,16 @@ def find_limits(
         excess_entropy=max(float(excess), 0.0),
         excess_entropy_error=math.hypot(excess_error, excess_bias),
         method="context tree and Lyapunov exponent" if known else "context tree",
-        converged=bool(
-            size >= _ENOUGH_SYMBOLS
-            and max(rate_bias, rate_error / 3) <= _RATE_TOLERANCE
-            and max(excess_bias, excess_error / 3) <= _EXCESS_TOLERANCE
-        ),
+        converged=size >= _ENOUGH_SYMBOLS
+        and within_tolerances(max(rate_bias, rate_error / 3), max(excess_bias, excess_error / 3)),
         block_entropies=np.concatenate(([0], slopes.cumsum())),
         word_length=word_length,
     )
+
+
+def within_tolerances(rate_doubt: float, excess_doubt: float) -> bool:
+    """Whether hμ and E are known well enough to be called converged."""
+    return bool(rate_doubt <= _RATE_TOLERANCE and excess_doubt <= _EXCESS_TOLERANCE)
 
 
 def cycle_limits(cycle: Codes) -> Limits:
@@ -153,11 +164,18 @@ def _periodic_limits(data: Joined) -> Limits | None:
 
 def at_word_length(limits: Limits, data: Joined, length: int) -> Limits:
     """h(L) and H(L) − L h(L) at the given length. Their distance from `limits` is their bias."""
-    curve = block_entropies(data, length, corrected=limits.method != PERIODIC)
+    if length > data.lengths.max():
+        raise InputError(
+            f"word_length must be at most the longest series' {data.lengths.max():,} symbols, "
+            f"not {length}"
+        )
+    curve, known = limits.curve_to(length), limits.block_entropies
     if limits.method == PERIODIC:
-        exact = limits.block_entropies
-        if length < len(exact) or exact[-1] == limits.excess_entropy:
-            curve = exact[np.minimum(np.arange(length + 1), len(exact) - 1)]
+        if length >= len(known) and known[-1] != limits.excess_entropy:
+            curve = block_entropies(data, length, corrected=False)
+    elif curve[-1] <= math.log2(data.word_totals(length)[-1] / COUNTS_PER_WORD):
+        # With fewer, H(L) would level off at log2 N, and the contexts' curve is the better one.
+        curve = block_entropies(data, length, corrected=True)
     curve = np.minimum(curve, np.arange(length + 1) * math.log2(data.alphabet_size))
     rate = min(max(curve[-1] - curve[-2], 0.0), curve[-1] / length)
     excess = max(curve[-1] - length * rate, 0.0)
@@ -168,9 +186,7 @@ def at_word_length(limits: Limits, data: Joined, length: int) -> Limits:
         excess_entropy=float(excess),
         excess_entropy_error=math.hypot(limits.excess_entropy_error, excess_bias),
         method="fixed word length",
-        converged=bool(
-            limits.converged and rate_bias <= _RATE_TOLERANCE and excess_bias <= _EXCESS_TOLERANCE
-        ),
+        converged=limits.converged and within_tolerances(rate_bias, excess_bias),
         block_entropies=curve,
         word_length=length,
     )

@@ -15,3 +15,7 @@ class SequenceSettings(StrictModel):
     """Read hμ and E from words of exactly this length."""
     history_length: Count | None = Field(default=None, ge=1, le=LONGEST_HISTORY)
     """Reconstruct the causal states from histories of this length."""
+
+    @property
+    def fixes_a_length(self) -> bool:
+        return self.word_length is not None or self.history_length is not None

@@ -118,3 +118,9 @@ def test_relabelling_changes_nothing():
 def test_bad_lattices_are_refused(spins, cause):
     with pytest.raises(ValueError, match=cause):
         estimate_lattices(spins)
+
+
+def test_one_small_lattice_of_independent_spins_shares_next_to_nothing():
+    estimate = estimate_lattices(np.random.default_rng(0).random((64, 64)) < 0.3)
+    assert estimate.excess_entropy < 0.06
+    assert estimate.excess_entropy < 2 * estimate.excess_entropy_error < 0.2

@@ -160,3 +160,10 @@ def test_a_fixed_word_length_is_used_and_its_bias_reported(truths):
 def test_impossible_lengths_are_refused(name, length):
     with pytest.raises(InputError, match=name.replace("_", ".")):
         estimate_series([np.random.default_rng(0).integers(2, size=100)], 2, **{name: length})
+
+
+def test_a_word_length_too_long_to_count_is_read_from_the_contexts(truths):
+    estimate = estimate_series([sample(truths["golden_mean"], 10**5)], 2, word_length=30)
+    assert estimate.entropy_rate == pytest.approx(2 / 3, abs=0.005)
+    assert estimate.excess_entropy == pytest.approx(0.2516, abs=0.01)
+    assert len(estimate.block_entropies) == 31

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+import cmlib
+from cmlib.information.entropy import entropy
+
+MEASURES = ("entropy_rate", "excess_entropy", "statistical_complexity")
+
+
+def values(estimate):
+    return [getattr(estimate, name) for name in MEASURES]
+
+
+def test_random_random_xor_is_read_from_its_machine():
+    estimate = cmlib.estimate(cmlib.Machine.named("random_random_xor").sample(10**5))
+    assert values(estimate) == pytest.approx([2 / 3, 2.251629, 2.251629], abs=0.002)
+    assert (estimate.method, estimate.converged) == ("reconstructed machine", True)
+
+
+def test_a_phase_too_faint_for_words_is_found():
+    flips = np.random.default_rng(0).random(10**5) < 0.3
+    estimate = cmlib.estimate((np.arange(10**5) % 2) ^ flips)
+    assert values(estimate) == pytest.approx([entropy([0.3, 0.7]), 1, 1], abs=0.005)
+    assert not estimate.complexity_growing
+
+
+def test_errors_cover_a_remembered_parity():
+    # Each 1 swaps two coins, so no word ever tells the state, and E = Cμ = H[π].
+    machine = cmlib.Machine([[[0.8, 0], [0, 0.4]], [[0, 0.2], [0.6, 0]]])
+    rate = 0.75 * entropy([0.8, 0.2]) + 0.25 * entropy([0.4, 0.6])
+    truth = np.array([rate, entropy([3, 1]), entropy([3, 1])])
+    estimates = [cmlib.estimate(machine.sample(20_000, seed=seed)) for seed in range(30)]
+    errors = np.array([[getattr(one, f"{name}_error") for name in MEASURES] for one in estimates])
+    misses = np.abs([values(one) - truth for one in estimates])
+    assert ((misses < 2 * errors).mean(axis=0) >= 0.85).all()
+    assert errors[:, 1].max() < 0.02
+
+
+def test_a_slowly_changing_rate_is_not_converged():
+    switch, rates = np.array([[0.999, 0.001], [0.001, 0.999]]), np.array([[0.02], [0.1]])
+    machine = cmlib.Machine([(1 - rates) * switch, rates * switch])
+    truth = machine.excess_entropy(tolerance=1e-2)
+    for seed in range(3):
+        estimate = cmlib.estimate(machine.sample(30_000, seed=seed))
+        assert not estimate.converged
+        assert abs(estimate.excess_entropy - truth) < 2 * estimate.excess_entropy_error
+
+
+def test_a_finite_likeness_of_infinitely_many_states_is_not_believed():
+    estimate = cmlib.estimate(cmlib.Machine.named("simple_nonunifilar_source").sample(10**5))
+    assert estimate.complexity_growing
+    assert abs(estimate.statistical_complexity - 2.71) < 2 * estimate.statistical_complexity_error
