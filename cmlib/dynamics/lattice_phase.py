@@ -16,9 +16,15 @@ _CRITICAL_ORDER = 0.15
 # Near an Ising critical point a torus is more ordered than the infinite lattice. The entropy that
 # it lacks, over the energy's standard deviation, is a universal function of the order parameter's
 # standard deviation over its mean. The former is tabulated from Kaufman's exact solution for a side
-# of 100 (Physical Review 76, 1232, 1949), and the latter from long runs.
+# of 100 (Physical Review 76, 1232, 1949), and the latter from long runs. The function has no
+# closed form; the tests derive it again at another side.
 _ORDER_SPREAD = (0.135, 0.19, 0.227, 0.265, 0.316, 0.361, 0.455, 0.542, 0.603, 0.679, 0.735)
 _MISSING_ENTROPY = (0, 0.023, 0.059, 0.174, 0.282, 0.289, 0.229, 0.151, 0.09, 0.026, 0)
+
+
+def missing_entropy(order_spread: float) -> float:
+    """The entropy that a torus lacks, in standard deviations of its energy."""
+    return float(np.interp(order_spread, _ORDER_SPREAD, _MISSING_ENTROPY))
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,10 @@ class Phase:
     def order(self) -> NDArray[np.float64]:
         """(look, lane): the order parameter of the pattern that won, or of the ground state."""
         return order_parameters(self.looks, [self._nearest])[0]
+
+    @property
+    def _correlated(self) -> bool:
+        return bool(self.order.mean() >= _CRITICAL_ORDER)
 
     @cached_property
     def pattern(self) -> Pattern | None:
@@ -72,12 +82,14 @@ class Phase:
 
     def finite_size_effect(self) -> tuple[float, float]:
         """How much more entropy the infinite lattice has, and the error of that."""
-        if self.order.mean() < _CRITICAL_ORDER or (self._nearest == UNIFORM and self.model.field):
+        if not self._correlated or (self._nearest == UNIFORM and self.model.field):
             return 0, 0
         spread = self.order.std() / self.order.mean()
-        missing = np.interp(spread, _ORDER_SPREAD, _MISSING_ENTROPY) * energies(self.looks).std()
+        missing = missing_entropy(spread) * float(energies(self.looks).std())
+        # Scaling leaves out terms of a bit or so for the whole lattice, which small ones feel.
+        rest = 0 if self.pattern else 1 / len(self.looks[0].words) ** 2
         # Other kinds of order have other scaling functions, of about the same size.
-        return (float(missing), float(missing) / 4) if self._twofold else (0, float(missing))
+        return (missing, missing / 4 + rest) if self._twofold else (0, missing + rest)
 
     def lattices(self, chosen: NDArray[np.int64]) -> tuple[Spins, Spins]:
         """The chosen looks, lane after lane; and the same sites arranged as simply as possible.
@@ -92,9 +104,8 @@ class Phase:
             simplified = lattices ^ tile
             down = np.array([2 * np.count_nonzero(one) < side**2 for one in simplified])
             simplified ^= down[:, None, None]
-            if (
-                self.model.field
-            ):  # up and down then differ, and the template must see which is which
+            # In a field up and down differ. In a paramagnet, turning would hide half a bit.
+            if self.model.field or not self._correlated:
                 simplified = lattices
             if self.pattern == UNIFORM:
                 lattices = simplified

@@ -18,7 +18,7 @@ COUNTED_SITES = 0.64
 _MOST_LOOKS = 12
 """For each look that is counted. Past this they are spaced further apart instead."""
 _EXCESS_TOLERANCE = 20
-"""The largest error of a converged E_I, in tolerances."""
+"""The largest error of a converged E_I, and the largest doubt about the size, in tolerances."""
 _CRITICAL_SLOPE = 5
 """Near a critical point, E_I and E_C change up to this many times as fast as hμ."""
 _LUCK = 1.1
@@ -44,8 +44,8 @@ def simulate(model: Model, side: int, seed: int, *, tolerance: float, sweeps: in
 
     phase = Phase(model, looks, verdict.pattern)
     estimate = _measured(phase, counted)
-    precise = estimate.excess_entropy_error <= _EXCESS_TOLERANCE * tolerance
     missing, doubt = phase.finite_size_effect()
+    precise = max(estimate.excess_entropy_error, doubt) <= _EXCESS_TOLERANCE * tolerance
     doubts = [doubt, *[_CRITICAL_SLOPE * max(missing, doubt)] * 2]
     if not verdict.settled:
         # The winners may be as far from the truth as they are from the rest.

@@ -31,7 +31,7 @@ def _within_memory(side: int) -> int:
 class Settings(StrictModel):
     """How large a lattice to simulate, and how hard to try."""
 
-    side: Annotated[Count, Field(ge=16), AfterValidator(_within_memory)] = 100
+    side: Annotated[Count, Field(ge=8), AfterValidator(_within_memory)] = 100
     """Rounded up where the ground state would not fit."""
     tolerance: Annotated[float, Field(ge=1e-4, le=0.01)] = 5e-4
     """The standard error of hμ at which sampling stops."""

@@ -36,6 +36,8 @@ _MOST_COUNTED, _LOW_RATE = 2e7, 0.06
 _LEAST_COUNT, _MOST_LEAVES = 128, 2**14
 _STATE_SAMPLE = 2**16
 """Cμ is reconstructed from this many symbols, unless `history_length` is given."""
+_UNSEEN_STATES = 0.25
+"""The typical distance of a growing Cμ from the exact one, in tent maps."""
 _RATE_TOLERANCE_SHARE = 0.07
 _ROUNDING = 1e-12
 _SHALLOW_TENT = 1.09
@@ -47,14 +49,10 @@ _PORTRAIT_LENGTH = 1000
 class MapSettings(SequenceSettings):
     """How much of a chaotic orbit to read."""
 
-    symbols: Count = Field(default=10**7, ge=10**5, le=10**8)
-    """The length of all orbits together."""
+    symbols: Count = Field(default=10**7, ge=LANES, le=10**8)
+    """The length of all orbits together. Each is rounded up to a multiple of 64."""
     tolerance: float = Field(default=0.01, ge=0)
     """Stop counting words once the error of E is below this, and that of hμ below 7% of it."""
-
-    @property
-    def fixes_a_length(self) -> bool:
-        return self.word_length is not None or self.history_length is not None
 
     @property
     def counts_everything(self) -> bool:
@@ -105,6 +103,10 @@ def _measure(
     if not settings.fixes_a_length:
         data = data.head(_STATE_SAMPLE)
     estimate = complete_estimate(limits, data, settings)
+    if estimate.complexity_growing or estimate.history_length < limits.word_length - 1:
+        # Such a map has infinitely many states, though a small sample may show only a few.
+        error = math.hypot(estimate.statistical_complexity_error, _UNSEEN_STATES)
+        estimate = replace(estimate, statistical_complexity_error=error, complexity_growing=True)
     exponent = float(sample.lyapunov_exponents.mean())
     return MapEstimate(**vars(estimate), lyapunov_exponent=exponent, period=None)
 
@@ -182,7 +184,7 @@ def _work(name: str, tent: bool, points: pd.DataFrame, settings: MapSettings) ->
     )
     seconds = 2e-3 + 1e-10 * settings.symbols + 2e-8 * counted
     # Words too long for a table of counts take a tree with a leaf for each.
-    bytes_per_symbol = 110 if (settings.word_length or 0) > 20 else 12
+    bytes_per_symbol = 40 if (settings.word_length or 0) > 20 else 12
     return Work(
         seconds=np.where(chaotic, seconds, 3e-4),
         megabytes=bytes_per_symbol * settings.symbols / 1e6,

@@ -95,6 +95,15 @@ def test_any_side_holds_its_ground_state(J1, side, used):
     assert row["entropy_rate"] == pytest.approx(onsager_entropy(1.8), abs=0.003)
 
 
+@pytest.mark.parametrize("side", [8, 10, 16])
+def test_small_lattices_have_errors_that_cover_the_infinite_one(side):
+    temperatures = np.r_[1.5, 2, np.linspace(2.5, 6, 14)]
+    table = sweep(pd.DataFrame({"J1": 1, "T": temperatures}), side=side)
+    misses = (table["entropy_rate"] - onsager_entropy(temperatures)).abs()
+    assert (misses < 2 * table["entropy_rate_error"]).mean() >= 0.8
+    assert misses[table["converged"]].max() < 0.01
+
+
 def test_one_pair_of_couplings_keeps_to_one_degenerate_phase():
     points = [{"J1": -0.1 * k, "J2": -2, "T": T} for k in range(1, 9) for T in (0.2, 1, 2)]
     phases = sweep(points, seed=3, side=32).groupby("J1")["phase"]
@@ -160,7 +169,7 @@ def test_portraits_are_equilibrium_lattices():
     assert portrait_of("ising_2d", {"J1": 1, "B": -1, "T": 1}).spins.mean() < 0.01
 
 
-@pytest.mark.parametrize(("side", "limit"), [(10**6, "limit is 2000"), (4, "16")])
+@pytest.mark.parametrize(("side", "limit"), [(10**6, "limit is 2000"), (4, "8")])
 def test_impossible_sides_are_refused(side, limit):
     with pytest.raises(ValueError, match=limit):
         point(1, 0, 2, side=side)

@@ -1,4 +1,5 @@
 import math
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -126,3 +127,44 @@ def test_the_published_curve_is_matched(published):
     theirs = theirs.query("3.7 < r <= 4").reset_index()
     ours = sweep("logistic_map", r=theirs["r"][:100])
     assert (ours["entropy_rate"] - theirs["entropy_rate"]).abs().median() < 0.005
+
+
+def tent_measures(slope):
+    """E and Cμ from the Hofbauer tower: the past leaves x uniform on an interval."""
+    slope, half = Fraction(slope), Fraction(1, 2)
+    states, edges = [(slope * (1 - slope / 2), slope / 2)], []
+    for source in range(int(40 / math.log2(slope))):
+        low, high = states[source]
+        for start, stop in ((low, min(high, half)), (max(low, half), high)):
+            if start < stop:
+                image = tuple(sorted(slope * min(x, 1 - x) for x in (start, stop)))
+                states += [image] * (image not in states)
+                edges.append((source, states.index(image), (stop - start) / (high - low)))
+    lazy = np.eye(len(states)) / 2
+    for source, target, chance in edges:
+        lazy[source, target] += chance / 2
+    weights = np.linalg.matrix_power(lazy, 2**14)[0]
+    weights /= weights.sum()
+    ends = np.array(states, float)
+    cuts, widths = np.unique(ends), ends[:, 1] - ends[:, 0]
+    masses = np.diff(cuts) * (
+        (weights / widths) @ ((ends[:, :1] <= cuts[:-1]) & (cuts[1:] <= ends[:, 1:]))
+    )
+    # The future fixes x, so E = I[interval; x].
+    spread = entropy(masses) + masses @ np.log2(np.diff(cuts))
+    return spread - weights @ np.log2(widths), entropy(weights)
+
+
+def test_errors_cover_the_tent_maps_exact_measures():
+    slopes = np.random.default_rng(0).uniform(1.15, 2, 60).round(4)
+    table = sweep("tent_map", a=slopes)
+    exact = np.transpose([tent_measures(str(slope)) for slope in slopes])
+    for name, truth in zip(("excess_entropy", "statistical_complexity"), exact, strict=True):
+        assert ((table[name] - truth).abs() < 2 * table[f"{name}_error"]).mean() >= 0.8
+    assert (table["excess_entropy"] - exact[0]).abs().max() < 0.02
+
+
+def test_few_symbols_give_wide_errors_and_no_refusal():
+    row = sweep("logistic_map", r=[3.8], settings={"symbols": 1e4}).iloc[0]
+    assert abs(row["excess_entropy"] - 0.6641) < 2 * row["excess_entropy_error"] < 0.2
+    assert not row["converged"]
