@@ -8,8 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, cast
 
-from ruamel.yaml import YAML, SafeConstructor, ScalarNode
+from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import ScalarNode
 
 from cmlib.core.errors import InputError
 
@@ -28,10 +30,10 @@ _NamesStayText.add_constructor("tag:yaml.org,2002:int", _NamesStayText._integer)
 _NamesStayText.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
 
 
-def read_yaml(path: Path) -> Any:
+def read_yaml(path: Path, *, constructor: type = _NamesStayText) -> Any:
     """Parse a YAML 1.2 or JSON file, where `1e6` is a number and a repeated key is an error."""
     yaml = YAML(typ="safe", pure=True)
-    yaml.Constructor = _NamesStayText
+    yaml.Constructor = constructor
     try:
         return yaml.load(path.read_bytes())
     except OSError as error:

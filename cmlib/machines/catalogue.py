@@ -199,7 +199,7 @@ CATALOGUE: Mapping[str, Process] = {
 
 def named_process(name: str) -> Process:
     """The catalogue's entry for `name`."""
-    if name not in CATALOGUE:
+    if not isinstance(name, str) or name not in CATALOGUE:
         raise InputError(unknown("process", name, CATALOGUE))
     return CATALOGUE[name]
 

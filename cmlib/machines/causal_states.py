@@ -5,7 +5,6 @@ Marzen and Crutchfield, "Nearly maximally predictive features and their dimensio
 
 import heapq
 import math
-from bisect import bisect
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +12,13 @@ import numpy as np
 from cmlib.machines.bounded import Bounded, between, exact
 from cmlib.machines.filtering import belief_series
 from cmlib.machines.lumping import minimal
-from cmlib.machines.predictive import predictive_space, reset_word
+from cmlib.machines.nearness import NearBeliefs
+from cmlib.machines.predictive import (
+    PredictiveSpace,
+    predictive_space,
+    reset_word,
+    without_mixtures,
+)
 from cmlib.machines.presentation import (
     Presentation,
     entropy_terms,
@@ -22,13 +27,13 @@ from cmlib.machines.presentation import (
     sparse_presentation,
     state_entropy,
 )
+from cmlib.machines.residues import Residues
 from cmlib.machines.sampling import sample
-from cmlib.machines.stationary import Floats
+from cmlib.machines.stationary import Floats, Integers
 
-_NEAR = 1e-9
-"""Beliefs closer than this are compared with care."""
 _MOST_STATES = 70_000
-_LN_2 = math.log(2)
+_LONG_RUN = 0.999
+"""A symbol this likely makes runs too long to follow state by state."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class CausalSearch:
     """
 
     def __init__(self, model: Presentation) -> None:
-        self._graph = _Graph(model)
+        self._graph = _Graph(without_mixtures(model))
         self._limit = 256 + 4 * model.n_states
         first = self._graph.grow(self._limit)
         if self._graph.word is None and first.complexity.error > 1e-9:
@@ -70,124 +75,57 @@ class _Graph:
     """A graph of beliefs that grows from a causal state, the likeliest edge first."""
 
     def __init__(self, model: Presentation) -> None:
-        self._model, self._space = model, predictive_space(model)
-        self.word = reset_word(self._space)
-        symbols = np.array(self.word or [0])
-        if not self.word:
-            # The filter forgets its start, to the last digit, along a long typical sequence.
-            symbols = sample(model, 2000 + 1_000_000 // len(model.edges.source), 0)
-        self._beliefs: list[Floats] = []
-        self._marks: list[list[float]] = []
+        self._model, space = model, predictive_space(model)
+        self._start, self.word = _start_and_reset(model, space)
+        self._near = NearBeliefs(model, space, _after(model, self._start, self.word or []))
+        residues = self._residues = Residues(model)
+        root, other = (residues.generic(self._start, self.word or []) for _ in range(2))
+        name = residues.prediction(root)
+        # Equal residues always make two beliefs one. Otherwise rounding may hide an equality.
+        self._all_exact = residues.as_meant and residues.prediction(other) == name
+        self._exact: list[Integers] = []
+        self._by_prediction: dict[tuple[int, ...], int] = {}
         self._chances: list[list[float]] = []
         self._successors: list[list[int]] = []
-        self._tangents: dict[int, Floats] = {}
         self._counters: dict[int, float] = {}
-        self._parents: dict[tuple[int, int], int] = {}
-        # The nodes in order of their marks' shadows on one line, to find near ones by bisection.
-        self._line = np.sin(np.arange(1.0, model.n_states + 1))
-        self._shadows: list[float] = []
-        self._by_shadow: list[int] = []
         self._queue: list[tuple[float, int, int]] = []
-        root = belief_series(model, symbols)[-1]
-        if self.word is None:
-            root[root < 1e-30] = 0  # states that an infinite past would have ruled out
-        self._add(root, *self._mark(root), 1.0, listed=True)
+        self._add(0, root, name, 1.0)
 
-    def _mark(self, belief: Floats) -> tuple[list[float], float]:
-        """Coordinates that are equal for equal predictions, and their shadow.
-
-        Logarithms, where they serve, keep beliefs apart near the edges of the simplex.
-        """
-        mark = np.log(belief + 1e-300) if self._space.faithful else belief @ self._space.basis
-        return mark.tolist(), float(mark @ self._line[: len(mark)])
-
-    def _add(
-        self, belief: Floats, mark: list[float], shadow: float, weight: float, *, listed: bool
-    ) -> int:
-        node = len(self._beliefs)
-        self._beliefs.append(belief)
-        self._marks.append(mark)
-        self._chances.append((belief @ self._model.symbol_probabilities).tolist())
+    def _add(self, node: int, exact_belief: Integers, name: tuple[int, ...], weight: float) -> None:
+        self._exact.append(exact_belief)
+        self._by_prediction[name] = node
+        self._chances.append((self._near.beliefs[node] @ self._model.symbol_probabilities).tolist())
         self._successors.append([-1] * self._model.n_symbols)
         for symbol, chance in enumerate(self._chances[node]):
             if chance > 0:
                 heapq.heappush(self._queue, (-weight * chance, node, symbol))
-        if listed:
-            place = bisect(self._shadows, shadow)
-            self._shadows.insert(place, shadow)
-            self._by_shadow.insert(place, node)
-        return node
 
     def _follow(self, parent: int, symbol: int, weight: float) -> int:
-        """The node that `symbol` leads to, which is new unless its prediction is exactly known.
-
-        Beliefs that differ can converge until no digit tells them apart, and are still distinct
-        causal states. Two become equal only if the symbol wipes out the direction in which they
-        differed, so that direction is carried along as a tangent.
-        """
-        belief = self._beliefs[parent] @ self._model.matrices[symbol]
-        belief /= belief.sum()
-        if self._only_counts(parent, symbol, belief):
-            stay = self._chances[parent][symbol]
-            leave = math.fsum([*self._chances[parent], -stay])
-            self._counters[parent] = -math.log2(leave) - stay * math.log1p(-leave) / leave / _LN_2
-            return parent
-        mark, shadow = self._mark(belief)
-        place = bisect(self._shadows, shadow)
-        nearby = self._by_shadow[max(0, place - 2) : place + 2]
-        distance, twin = min((math.dist(mark, self._marks[node]), node) for node in nearby)
-        same = distance <= max(1e-11, 10 * self._space.noise)
-        if distance > _NEAR and not same:
-            return self._add(belief, mark, shadow, weight, listed=True)
-        if (other := self._parents.get((twin, symbol))) is None:
-            tangent = self._difference(belief, self._beliefs[twin])
-        else:
-            apart = self._difference(self._beliefs[parent], self._beliefs[other])
-            if math.dist(self._marks[parent], self._marks[other]) < _NEAR:
-                apart = self._tangents.get(parent, self._tangents.get(other, apart))
-            same = same and self._wiped_out(apart, self._beliefs[parent], symbol)
-            tangent = apart @ self._space.maps[symbol]
-        if same:
-            return twin
-        node = self._add(belief, mark, shadow, weight, listed=distance > 1e-13)
-        if (tangent := _across(tangent, belief @ self._space.basis)).any():
-            self._tangents[node] = tangent / math.hypot(*tangent)
+        """The node that `symbol` leads to, which is new unless its prediction is known."""
+        exact_belief = self._residues.after(self._exact[parent], symbol)
+        if (name := self._residues.prediction(exact_belief)) in self._by_prediction:
+            return self._by_prediction[name]
+        belief = _after(self._model, self._near.beliefs[parent], [symbol])
+        chances = self._chances[parent]
+        if (stay := chances[symbol]) >= _LONG_RUN:
+            others = [x for x, chance in enumerate(chances) if chance > 0 and x != symbol]
+            if self._near.only_counts(belief, parent, symbol, others):
+                # The count is geometric, and its entropy has a closed form.
+                leave = math.fsum(chances[x] for x in others)
+                nats = -math.log(leave) - stay * math.log1p(-leave) / leave
+                self._counters[parent] = nats / math.log(2)
+                return parent
+        node = self._near.node_of(belief, parent, symbol, is_new=self._all_exact)
+        if node == len(self._exact):
+            self._add(node, exact_belief, name, weight)
         return node
-
-    def _only_counts(self, parent: int, symbol: int, belief: Floats) -> bool:
-        """Whether a long run of `symbol` now only counts, until any other symbol erases the count.
-
-        The count is then geometric, and its entropy has a closed form.
-        """
-        chances, before = self._chances[parent], self._beliefs[parent]
-        if chances[symbol] < 0.999 or (belief > before * (1 + 1e-15)).any():
-            return False
-        apart = self._tangents.get(parent, self._difference(belief, before))
-        others = [other for other, chance in enumerate(chances) if chance > 0 and other != symbol]
-        if not others or self._wiped_out(apart, before, symbol):
-            return False
-        return all(self._wiped_out(apart, before, other) for other in others)
-
-    def _difference(self, belief: Floats, other: Floats) -> Floats:
-        """The direction from one belief to another, clear of the rounding in large entries."""
-        common = (belief * other).argmax()
-        difference = belief - other * (belief[common] / other[common] if other[common] else 1)
-        difference[abs(difference) <= 5e-14 * belief] = 0
-        return (difference / (abs(difference).max() or 1)) @ self._space.basis
-
-    def _wiped_out(self, apart: Floats, belief: Floats, symbol: int) -> bool:
-        kept = self._space.kept[symbol]
-        # States that cannot emit the symbol go first: their rounding could swamp all that is left.
-        belief = belief * (self._model.symbol_probabilities[:, symbol] > 0)
-        left = _across(apart @ kept, belief / belief.max() @ self._space.basis @ kept)
-        return math.hypot(*left) <= 1e-5 * math.hypot(*apart)
 
     def grow(self, limit: int) -> CausalStates:
         """Extend the graph to `limit` nodes. Edges that still lead out of it go to the root."""
-        while self._queue and len(self._beliefs) < limit:
+        while self._queue and len(self._exact) < limit:
             weight, parent, symbol = heapq.heappop(self._queue)
             child = self._successors[parent][symbol] = self._follow(parent, symbol, -weight)
-            self._parents.setdefault((child, symbol), parent)
+            self._near.parents.setdefault((child, symbol), parent)
         chances, successors = np.array(self._chances), np.array(self._successors)
         source, symbols = chances.nonzero()
         edges = gathered_edges(
@@ -208,7 +146,9 @@ class _Graph:
 
     def _truncated(self, machine: Presentation, escaping: float) -> CausalStates:
         """Bound Cμ, naming each state left out by the edge it left by and the symbols since."""
-        wait = machine.n_states if self.word is None else _longest_wait(self._model, self.word)
+        wait: float = machine.n_states
+        if self.word is not None:
+            wait = _longest_wait(self._model, self._start, self.word)
         missing = min(1.0, escaping * wait) if escaping else 0.0
         counts = sum(machine.stationary[node] * bits for node, bits in self._counters.items())
         value = state_entropy(machine) + counts
@@ -221,20 +161,39 @@ class _Graph:
         return CausalStates(machine, False, between(value, lower, upper), bool(self._counters))
 
 
-def _across(vector: Floats, direction: Floats) -> Floats:
-    """The part of `vector` at right angles to `direction`."""
-    length = direction @ direction
-    return vector - direction * (vector @ direction / length) if length else vector
+def _start_and_reset(
+    model: Presentation, space: PredictiveSpace
+) -> tuple[Floats, list[int] | None]:
+    """A belief that occurs, and a word that erases all else about the past, if there is one."""
+    if (word := reset_word(space, np.eye(space.basis.shape[1]))) is not None:
+        return model.stationary, word
+    # Some things, such as a phase, no word fixes, but a long typical sequence does.
+    length = 2000 + 1_000_000 // len(model.edges.source)
+    start = belief_series(model, sample(model, length, 0))[-1]
+    start[start < 1e-30] = 0
+    rarest = (model.stationary[model.edges.source] * model.edges.probability).min()
+    if start.all() or rarest * length < 10:  # an edge not yet taken could bring a state back
+        return start, None
+    _, sizes, directions = np.linalg.svd(space.basis[start > 0], full_matrices=False)
+    word = reset_word(space, directions[sizes > 100 * space.noise * sizes[0]])
+    return start, word if _after(model, start, word or []).any() else None
 
 
-def _longest_wait(model: Presentation, word: list[int]) -> float:
-    """A bound on the mean time until `word` has been emitted, from any state.
+def _after(model: Presentation, belief: Floats, word: list[int]) -> Floats:
+    for symbol in word:
+        belief = belief @ model.matrices[symbol]
+        belief /= belief.sum() or 1
+    return belief
+
+
+def _longest_wait(model: Presentation, start: Floats, word: list[int]) -> float:
+    """A bound on the mean time until `word` has been emitted from a state of `start`.
 
     It counts only tries that do not overlap, with a random pause that keeps them out of step with
     any period.
     """
     step, identity = model.matrices.sum(axis=0), np.eye(model.n_states)
-    success = identity
+    success = identity * (start > 0)
     for symbol in word:
         success = success @ model.matrices[symbol]
     if model.stationary @ success.sum(axis=1) < 1e-13:

@@ -11,7 +11,12 @@ import numpy as np
 from cmlib.machines.bounded import Bounded, between, exact
 from cmlib.machines.cloud import Cloud
 from cmlib.machines.predictive import visibility
-from cmlib.machines.presentation import Presentation, beliefs_after_gap, unlabelled_edges
+from cmlib.machines.presentation import (
+    Presentation,
+    beliefs_after_gap,
+    time_reversed,
+    unlabelled_edges,
+)
 from cmlib.machines.refinement import BUDGET, Attempt
 from cmlib.machines.stationary import Floats
 
@@ -30,6 +35,8 @@ class _Limit:
         self.cloud = Cloud(model, roots, grain)
         self._told = None if model.unifilar else Cloud(model, np.diag(model.stationary), grain)
         self._visible = 1.0 if model.unifilar else visibility(model)
+        # The past bears on S₀ no more than the future does on S_L.
+        self._remembered = 1.0 if model.unifilar else visibility(time_reversed(model))
         self.finished = True
 
     @property
@@ -73,7 +80,7 @@ class _Limit:
         if told is None:
             return cloud.uncertainty + cloud.revealed
         floor = (told.uncertainty - told.forgotten)[: cloud.steps + 1]
-        return self._visible * np.maximum(cloud.uncertainty - floor, 0)
+        return self._remembered * self._visible * np.maximum(cloud.uncertainty - floor, 0)
 
     def rate(self) -> Bounded:
         """hμ − H[X | S]: under each h(L), and over every slope of the convex H[X₀…X_L | S₀]."""
@@ -99,19 +106,35 @@ class _Limit:
             (sums - lengths * rate.lower + self.gap()).min(),
         )
 
-    def weighted(self, value: float, slack: float) -> Bounded:
-        """Bound a sum over L whose terms are each off by no more than the merges and the gap.
-
-        The terms not reached are taken to die away on the scale of the steps taken. That is the
-        one step here that is not a proof, so no upper bound is claimed unless the gap has closed.
-        """
-        cloud, gap = self.cloud, self.gap()[-1]
-        slack += cloud.steps * self.lost(cloud)[-1]
-        closed = gap <= 1e-2 * self.gap()[0] + 10 * _ROUNDING
-        beyond = 2 * cloud.steps * gap if closed else math.inf
+    def transient(self, rate: Bounded) -> Bounded:
+        """Σ L [h(L) − hμ], with the best bounds that any L gives."""
+        cloud, lengths = self.cloud, np.arange(self.cloud.steps + 1)
+        sums, weights = (lengths * cloud.information).cumsum(), lengths.cumsum()
+        lost, gaps = self.lost(cloud), np.minimum.accumulate(self.gap())
+        # Merging alone can only raise each h(L). With splitting, it may move entropy earlier.
+        early = lost.cumsum() if cloud.revealed[-1] else 0.0
+        rest = lengths * gaps + gaps[::-1].cumsum()[::-1] + self._beyond()
         return between(
-            value, value - slack - cloud.steps * cloud.revealed[-1], value + slack + beyond
+            sums[-1] - weights[-1] * rate.value,
+            (sums - weights * rate.upper - lengths * lost - cloud.revealed.cumsum()).max(),
+            (sums - weights * rate.lower + lengths * cloud.revealed + early + rest).min(),
         )
+
+    def synchronisation(self) -> Bounded:
+        """Σ H[S_L | word], each term of which is off by no more than the merges and splits."""
+        cloud, total = self.cloud, self.cloud.uncertainty.sum()
+        return between(
+            total, total - cloud.forgotten.sum(), total + cloud.revealed.sum() + self._beyond()
+        )
+
+    def _beyond(self) -> float:
+        """The sum of the gaps not reached, taken to die away on the scale of the steps taken.
+
+        That is the one step here that is not a proof, so it is infinite unless the gap has closed.
+        """
+        gaps = self.gap()
+        closed = gaps.min() <= 1e-2 * gaps[0] + 10 * _ROUNDING
+        return self.cloud.steps * gaps.min() if closed else math.inf
 
 
 def _noise(model: Presentation) -> float:
@@ -122,15 +145,12 @@ def attempt_limits(model: Presentation, grain: float) -> Attempt:
     """hμ, E, T and, for a minimal unifilar model, the synchronisation information."""
     limit = _Limit(model, model.stationary[None], grain)
     limit.settle()
-    cloud, rate, noise = limit.cloud, limit.rate(), _noise(model)
-    transient = float(np.arange(cloud.steps + 1) @ (cloud.information - rate.value))
+    rate, noise = limit.rate(), _noise(model)
     bounds = {
         "entropy_rate": between(noise + rate.value, noise + rate.lower, noise + rate.upper),
         "excess_entropy": limit.excess(rate),
-        "transient_information": limit.weighted(
-            transient, rate.error * cloud.steps * (cloud.steps + 1) / 2
-        ),
-        "synchronisation_information": limit.weighted(cloud.uncertainty.sum(), 0.0),
+        "transient_information": limit.transient(rate),
+        "synchronisation_information": limit.synchronisation(),
     }
     return limit.attempt(bounds)
 

@@ -9,12 +9,10 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
-from ruamel.yaml import YAML
 from ruamel.yaml.constructor import BaseConstructor
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from cmlib.core.errors import InputError, unknown
-from cmlib.core.files import written_whole
+from cmlib.core.files import read_yaml, written_whole
 from cmlib.machines.edges import Edge, from_edges, labelled_edges
 from cmlib.machines.machine import Machine
 
@@ -52,21 +50,15 @@ def _refuse_repeats(what: str, items: Iterable[Any]) -> None:
         seen.add(item)
 
 
-def _parsed(path: Path) -> Any:
+def _read_json(path: Path) -> Any:
     try:
-        if path.suffix.lower() == ".json":
-            return json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
-        yaml = YAML(typ="base", pure=True)
-        yaml.Constructor = _AsTyped
-        return yaml.load(path.read_bytes())
+        return json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
     except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}") from None
-    except json.JSONDecodeError as error:
-        raise InputError(f"line {error.lineno} is not valid JSON: {error.msg}") from None
-    except MarkedYAMLError as error:
-        raise InputError(f"line {error.problem_mark.line + 1}: {error.problem}") from None
-    except (YAMLError, UnicodeDecodeError):
-        raise InputError("this is not UTF-8 text") from None
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text") from None
+    except ValueError as error:
+        raise InputError(f"{path} is not valid JSON: {error}") from None
 
 
 def _with_keys(data: Mapping[Any, Any], known: tuple[str, ...]) -> Mapping[str, Any]:
@@ -191,8 +183,11 @@ def _machine(data: Any) -> Machine:
 
 def load_machine(path: str | PathLike[str]) -> Machine:
     """Read a machine from a .json file, or from YAML under any other name."""
+    path = Path(path)
+    is_json = path.suffix.lower() == ".json"
+    data = _read_json(path) if is_json else read_yaml(path, constructor=_AsTyped)
     try:
-        return _machine(_parsed(Path(path)))
+        return _machine(data)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

@@ -117,9 +117,9 @@ class Machine:
 
     # Sequences
 
-    def sample(self, length: int, seed: int = 0) -> NDArray[Any]:
-        """`length` symbols from a stationary start."""
-        length = checked_count("length", length, most=2e9)
+    def sample(self, n: int, seed: int = 0) -> NDArray[Any]:
+        """`n` symbols from a stationary start."""
+        length = checked_count("the length n", n, most=2e9)
         symbols = sampling.sample(self._model, length, checked_count("seed", seed, most=math.inf))
         if self.alphabet == tuple(range(len(self.alphabet))):
             return symbols

@@ -4,9 +4,10 @@ import heapq
 from dataclasses import dataclass
 
 import numpy as np
+import scipy  # its subpackages load on first use
 
-from cmlib.machines.presentation import Presentation
-from cmlib.machines.stationary import Floats
+from cmlib.machines.presentation import Presentation, presentation_of
+from cmlib.machines.stationary import Floats, closed_classes
 
 _INDEPENDENT = 1e-11
 _ROUNDING = 1e-14
@@ -33,13 +34,39 @@ def predictive_space(model: Presentation) -> PredictiveSpace:
 
     Schützenberger, "On the definition of a family of automata" (1961).
     """
-    matrices, identity = model.matrices, np.eye(model.n_states)
-    observable, first = _span(np.ones(model.n_states), matrices.transpose(0, 2, 1), identity)
+    matrices, (observable, first) = model.matrices, _observable(model)
     reachable, second = _span(model.stationary, matrices, observable)
     basis = observable @ reachable
     maps, noise = basis.T @ matrices @ basis, min(first + second, 1e-9)
     kept = [u[:, s > noise * s[0]] for u, s, _ in map(np.linalg.svd, maps)]
     return PredictiveSpace(basis, maps, kept, observable.shape[1] == model.n_states, noise)
+
+
+def _observable(model: Presentation) -> tuple[Floats, float]:
+    size = model.n_states
+    return _span(np.ones(size), model.matrices.transpose(0, 2, 1), np.eye(size))
+
+
+def without_mixtures(model: Presentation) -> Presentation:
+    """The same process without the states that predict like a mixture of others.
+
+    An edge into such a state is shared out among those others.
+    """
+    futures, noise = _observable(model)
+    matrices, kept = model.matrices.copy(), np.ones(model.n_states, dtype=bool)
+    # A state can be a mixture only if its row is a combination of the others'.
+    for state in np.flatnonzero((futures**2).sum(axis=1) < 1 - 1e-9):
+        kept[state] = False
+        shares, miss = scipy.optimize.nnls(futures[kept].T, futures[state])
+        if miss > min(noise, _INDEPENDENT):
+            kept[state] = True
+        else:
+            matrices[:, :, kept] += matrices[:, :, [state]] * shares * (shares > 100 * noise)
+    if kept.all():
+        return model
+    states = np.flatnonzero(kept)
+    states = states[closed_classes(matrices.any(axis=0)[np.ix_(states, states)])[0]]
+    return presentation_of(matrices[:, states[:, None], states])
 
 
 def _span(start: Floats, matrices: Floats, view: Floats) -> tuple[Floats, float]:
@@ -65,15 +92,15 @@ def _span(start: Floats, matrices: Floats, view: Floats) -> tuple[Floats, float]
     return np.eye(size), _ROUNDING
 
 
-def reset_word(space: PredictiveSpace) -> list[int] | None:
+def reset_word(space: PredictiveSpace, start: Floats) -> list[int] | None:
     """A word after which the prediction is the same whatever came before, if a search finds one.
 
     With such a word the causal states are countable. The search follows the span of the beliefs
-    that are still possible, and tries the narrowest first.
+    that are still possible, from the orthonormal rows of `start`, and tries the narrowest first.
     """
     size = space.basis.shape[1]
     probe = np.sin(np.arange(1.0, size + 1))
-    queue: list[tuple[int, int, list[int], Floats]] = [(size, 0, [], np.eye(size))]
+    queue: list[tuple[int, int, list[int], Floats]] = [(len(start), 0, [], start)]
     seen: set[bytes] = set()
     while queue and len(seen) < 1000:
         rank, length, word, span = heapq.heappop(queue)

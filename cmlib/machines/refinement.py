@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -62,6 +62,8 @@ class Refinement:
             if attempt.finished or found.error < best.error:
                 value, chosen = _extrapolated(name, chosen, attempt), attempt
             best = between(value, max(best.lower, found.lower), min(best.upper, found.upper))
+            if attempt.work >= _CHEAP:
+                best = _nudged(best, tolerance)
         return best, chosen.curve
 
 
@@ -71,3 +73,11 @@ def _extrapolated(name: str, coarse: Attempt, fine: Attempt) -> float:
     if not (fine.finished and coarse.loss > 1.5 * fine.loss):
         return value
     return value + (value - coarse.bounds[name].value) * fine.loss / (coarse.loss - fine.loss)
+
+
+def _nudged(found: Bounded, tolerance: float) -> Bounded:
+    """Move the estimate a little towards the middle, if that brings both bounds within reach."""
+    reach = 0.99 * tolerance
+    moved = replace(found, value=min(max(found.value, found.upper - reach), found.lower + reach))
+    slight = abs(moved.value - found.value) <= tolerance / 3
+    return moved if slight and moved.error <= tolerance < found.error else found

@@ -47,7 +47,8 @@ def _compute(batch: Batch, _settings: NoSettings) -> Columns:
         rate[rows], excess[rows] = measures["entropy_rate"], measures["excess_entropy"]
         # Random rows all differ, so every history is a causal state.
         complexity[rows] = measures["block_entropies"][:, order]
-        curves[rows] = np.fromiter(measures["block_entropies"], dtype=object)
+        if stride == 1:  # a block chain is not stationary bit by bit, so it has no H(L)
+            curves[rows] = np.fromiter(measures["block_entropies"], dtype=object)
     return {
         **EXACT,
         "entropy_rate": rate,

@@ -1,6 +1,8 @@
 """Cμ and the ε-machine of nonunifilar models."""
 
 import math
+from fractions import Fraction
+from itertools import product
 
 import numpy as np
 import pytest
@@ -142,3 +144,56 @@ def test_counts_too_many_to_list(p, q):
     survival = q * (1 - p) ** zeros - p * (1 - q) ** zeros
     expected = entropy(survival / survival.sum())
     assert Machine(renewal(p, q)).statistical_complexity() == approx(expected, abs=1e-6)
+
+
+def by_fractions(weights, reset):
+    """Cμ from exact beliefs, told apart by their probabilities of all words of three symbols."""
+    weights = np.array(weights, dtype=object)
+    exact = weights * Fraction(1) / weights.sum(axis=(0, 2))[:, None]
+    tests = np.array([(a @ b @ c).sum(axis=1) for a, b, c in product(exact, repeat=3)])
+    root = np.ones(exact.shape[1], dtype=object)
+    for symbol in reset:
+        root = root @ exact[symbol]
+    nodes, edges = [(root / root.sum(), 1.0)], []
+    known = {tuple(tests @ nodes[0][0]): 0}
+    for source, (belief, weight) in enumerate(nodes):
+        for child in belief @ exact:
+            if (chance := child.sum()) == 0:
+                continue
+            name = tuple(tests @ child / chance)
+            if name not in known and weight * chance > 1e-11:
+                known[name] = len(nodes)
+                nodes.append((child / chance, weight * float(chance)))
+            edges.append((source, known.get(name, 0), float(chance)))
+    chain = -np.eye(len(nodes))
+    for source, target, chance in edges:
+        chain[source, target] += chance
+    chain[:, 0] = 1
+    return exact.astype(float), entropy(np.linalg.solve(chain.T, np.eye(len(nodes))[0]).clip(0))
+
+
+def test_a_cycle_among_beliefs_that_have_converged():
+    # 00 restores a belief, even where its neighbours agree with it to every digit.
+    weights = [[[0, 1, 0], [1, 0, 0], [4, 1, 0]], [[19, 0, 1], [0, 0, 0], [1, 0, 0]]]
+    matrices, expected = by_fractions(weights, [0, 1])
+    assert Machine(matrices).statistical_complexity() == approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("share", [0.25, 1 / math.pi])
+def test_counts_that_converge_on_a_state_beside_a_mixture(share):
+    weights = np.zeros((3, 4, 4), dtype=int)
+    weights[0, [0, 0, 2, 3], [0, 2, 3, 1]] = 4, 9, 9, 5
+    weights[1, [0, 3], [1, 0]] = 5, 3
+    weights[2, [0, 0, 1, 3], [1, 3, 3, 2]] = 9, 4, 1, 1
+    plain, expected = by_fractions(weights.tolist(), [1, 0])
+    matrices = np.pad(plain, [(0, 0), (0, 1), (0, 1)])
+    mixture = np.array([0, share, 0, 1 - share, 0])
+    matrices[:, 4] = mixture @ matrices
+    matrices[2, 0] += 0.1 * (np.eye(5)[4] - mixture)
+    assert Machine(matrices).statistical_complexity() == approx(expected, abs=1e-6)
+
+
+def test_a_counter_beside_a_phase_that_no_word_fixes():
+    coins = [np.array([[0, 0.3], [0.6, 0]]), np.array([[0, 0.7], [0.4, 0]])]
+    both = Machine([np.kron(count, coin) for count in renewal(0.05, 0.05) for coin in coins])
+    assert both.statistical_complexity() == approx(entropy(counter(0.05, 0.05)) + 1, abs=1e-6)

@@ -83,7 +83,7 @@ def test_names_stay_as_typed(tmp_path):
     ],
 )
 def test_mistakes_are_named(tmp_path, text, message):
-    with pytest.raises(InputError, match=f"machine.yaml: .*{message}"):
+    with pytest.raises(InputError, match=f"machine.yaml[:,] .*{message}"):
         loaded(tmp_path, text)
 
 

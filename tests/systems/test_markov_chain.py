@@ -43,6 +43,12 @@ def test_the_curve_is_that_of_the_machine():
     np.testing.assert_allclose(curve, machine.block_entropies(6), atol=1e-12)
 
 
+def test_a_block_chain_has_no_curve():
+    points = [{"ensemble": "block", "order": 2}, {"ensemble": "block", "order": 1}]
+    curves = cmlib.sweep("markov_chain", points, jobs=1)["block_entropies"]
+    assert curves.isna().tolist() == [True, False]
+
+
 def test_a_sticky_state_does_not_fool_the_iteration():
     moves = np.full((1, 256, 2), 0.5)
     moves[0, 0] = [1 - 2.0**-40, 2.0**-40]
