@@ -10,18 +10,13 @@ from cmlib.core.compiled import inner, kernel
 from cmlib.core.errors import InputError
 from cmlib.information.contexts import CHILDREN, DEPTH, FIRST_CHILD, Table, grow_tree
 from cmlib.information.entropy import Integer, corrected_term, plug_in_term
-from cmlib.information.symbols import Joined, Series, join
+from cmlib.information.symbols import Joined
 
 _DENSE_CELLS = 2**26
 _DENSE_CELLS_PER_SYMBOL = 16
 _QUEUE = 4096
 
 Reals = NDArray[np.float64]
-
-
-def plug_in_block_entropies(series: Series, alphabet_size: int, max_length: int) -> Reals:
-    """H(0), …, H(max_length) of the observed frequencies, each from all words of its length."""
-    return block_entropies(join(series, alphabet_size), max_length, corrected=False)
 
 
 def block_entropies(data: Joined, max_length: int, *, corrected: bool) -> Reals:

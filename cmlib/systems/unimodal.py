@@ -39,7 +39,8 @@ _STATE_SAMPLE = 2**16
 _UNSEEN_STATES = 0.25
 """The typical distance of a growing Cμ from the exact one, in tent maps."""
 _RATE_TOLERANCE_SHARE = 0.07
-_ROUNDING = 1e-12
+_TRAP_BIAS = 1e-6
+"""How far keeping r a hair below 4 can move the Lyapunov exponent."""
 _SHALLOW_TENT = 1.09
 """A tent map of smaller slope is renormalised."""
 _SHOWN_LENGTH = 128
@@ -127,7 +128,7 @@ def _settle(
     """Count the words of more and more orbits, until the errors are small enough."""
     exponents = sample.lyapunov_exponents
     rate = min(max(exponents.mean(), 0.0), 1.0)
-    rate_error = max(exponents.std(ddof=1) / math.sqrt(LANES), _ROUNDING)
+    rate_error = math.hypot(exponents.std(ddof=1) / math.sqrt(LANES), _TRAP_BIAS)
     # A symbol costs as much as its context is long, so the budget is in proportion to hμ.
     budget = _MOST_COUNTED * max(rate, _LOW_RATE)
     most = LANES if settings.counts_everything else min(math.ceil(budget / sample.length), LANES)

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import cmlib
 from cmlib.core.errors import InputError
 from cmlib.estimation.sequence import estimate_series
-from cmlib.information.blocks import plug_in_block_entropies
 from cmlib.information.entropy import entropy
 from cmlib.machines.machine import Machine
 
@@ -148,7 +148,7 @@ def test_relabelling_changes_nothing(labels, seed):
 def test_a_fixed_word_length_is_used_and_its_bias_reported(truths):
     codes = sample(truths["even"], 10**5)
     estimate = estimate_series([codes], 2, word_length=6, history_length=7)
-    curve = plug_in_block_entropies([codes], 2, 6)
+    curve = cmlib.block_entropies(codes, 6)
     assert estimate.entropy_rate == pytest.approx(curve[6] - curve[5], abs=1e-3)
     assert estimate.excess_entropy == pytest.approx(6 * curve[5] - 5 * curve[6], abs=3e-3)
     assert (estimate.word_length, estimate.history_length, estimate.converged) == (6, 7, False)

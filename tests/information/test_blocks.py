@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cmlib.core.errors import InputError
-from cmlib.information.blocks import block_entropies, plug_in_block_entropies
+from cmlib.information.blocks import block_entropies
 from cmlib.information.cycles import cycle_block_entropies, primitive_cycle, shared_cycle
 from cmlib.information.entropy import corrected_entropy, entropy
 from cmlib.information.symbols import join
@@ -44,7 +44,7 @@ def test_dense_and_sparse_counts_match_brute_force(alphabet_size, max_length, co
 def test_any_series_match_brute_force_up_to_their_full_length(rows):
     series = [np.array(row, np.uint8) for row in rows]
     longest = max(map(len, rows))
-    found = plug_in_block_entropies(series, 3, longest)
+    found = block_entropies(join(series, 3), longest, corrected=False)
     assert found == pytest.approx(brute_force(series, longest), abs=1e-9)
 
 
@@ -54,7 +54,7 @@ def test_any_series_match_brute_force_up_to_their_full_length(rows):
 )
 def test_bad_input_is_refused(series, max_length, message):
     with pytest.raises(InputError, match=message):
-        plug_in_block_entropies([np.array(row) for row in series], 2, max_length)
+        block_entropies(join([np.array(row) for row in series], 2), max_length, corrected=False)
 
 
 @given(st.lists(st.integers(0, 1), min_size=1, max_size=24))
