@@ -24,4 +24,4 @@ def _cause(log: Path) -> str:
         return ERROR_PREFIX + cause.strip()
     if "Traceback" in text:
         return f"Error: {text.strip().splitlines()[-1]} (see {log})"
-    return f"Error: a job was killed, or ran out of memory, time or disk space (see {log.parent})"
+    return "Error: a job was killed, could not start, or ran out of memory, time or disk; see above"

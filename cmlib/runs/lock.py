@@ -3,7 +3,6 @@
 import os
 import socket
 import threading
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -58,7 +57,10 @@ class RunLock:
         return ""
 
     def _silence(self) -> float:
-        return time.time() - self._owner.stat().st_mtime
+        """Seconds since the owner's last touch, both by the file server's clock."""
+        now = Path(self._lock.lock_file)
+        os.utime(now)
+        return now.stat().st_mtime - self._owner.stat().st_mtime
 
     def _refusal(self, advice: str) -> InputError:
         owner = self._signature() or "just starting"

@@ -82,8 +82,7 @@ class Controller(Job):
             product = self._plan.products[job]
             if rule == "table":
                 self._discard_if_forced(product.name)
-                keys = dict.fromkeys(shard.key for shard in self._plan.sweeps[product.name].shards)
-                paths = [self._paths.shard(product.name, key, ".done") for key in keys]
+                paths = self._marks(product.name)
             else:
                 paths = [self._paths.table(sweep) for sweep in product.sweeps]
             return [*map(str, paths), self._clock if stale else ancient(self._clock)]
@@ -122,9 +121,8 @@ class Controller(Job):
             if executing:
                 self._begin()
             stale = {job for job, product in plan.products.items() if not plan.is_current(product)}
-            for job in stale if executing else ():
-                self._make_due(*job)
-            _ = self._clock  # written here, where a full disk gets its one line
+            for job in plan.products if executing else ():
+                self._align(*job, stale=job in stale)
         except InputError as error:
             _stop(error)
         except OSError as error:
@@ -136,11 +134,19 @@ class Controller(Job):
             for name, sharded in self._plan.sweeps.items():
                 with located("sweeps", name):
                     sharded.tasks.refuse_beyond_memory()
+        elif " " in sys.executable:
+            raise InputError(
+                f"Snakemake cannot start cluster jobs with {sys.executable}, whose path has a "
+                "space; link to its environment from a path with none, and run "
+                "LINK/bin/python -m cmlib"
+            )
         lock = RunLock(self._paths)
         lock.acquire()
         atexit.register(lock.release)
         atexit.register(self._report_failures)
         self._plan.freeze()
+        # Snakemake fails a job whose output seems older than its input, so keep the results' time.
+        os.utime(self._clock, (self._paths.plan.stat().st_mtime,) * 2)
         if self._workflow.dag_settings.forceall or "shard" in self._workflow.dag_settings.forcerun:
             self._forced = set(self._plan.sweeps)
 
@@ -151,15 +157,24 @@ class Controller(Job):
             for shard in self._plan.sweeps[sweep].shards:
                 self._paths.shard(sweep, shard.key, ".sha256").unlink(missing_ok=True)
 
-    def _make_due(self, rule: str, name: str) -> None:
-        """Leave nothing that would make Snakemake take a stale output for a finished one."""
-        for shard in self._plan.unfinished_shards(name) if rule == "table" else ():
+    def _align(self, rule: str, name: str, *, stale: bool) -> None:
+        """Make the marks and dates, by which Snakemake goes, agree with the receipts.
+
+        A date from another machine's clock, or in whole seconds, could hide a stale output, or
+        make every attempt to replace it fail.
+        """
+        for shard in self._plan.unfinished_shards(name) if rule == "table" and stale else ():
             self._paths.shard(name, shard.key, ".done").unlink(missing_ok=True)
-        # A file server whose clock runs ahead, or counts whole seconds, would hide the change.
-        earlier = Path(self._clock).stat().st_mtime - _CLOCK_MARGIN_SECONDS
-        for path in self._paths.outputs(rule, name):
-            if path.exists() and path.stat().st_mtime > earlier:
-                os.utime(path, (earlier, earlier))
+        latest = Path(self._clock).stat().st_mtime - _CLOCK_MARGIN_SECONDS * stale
+        for path in self._paths.outputs(rule, name) + (
+            self._marks(name) if rule == "table" else []
+        ):
+            if path.exists() and path.stat().st_mtime > latest:
+                os.utime(path, (latest, latest))
+
+    def _marks(self, sweep: str) -> list[Path]:
+        keys = dict.fromkeys(shard.key for shard in self._plan.sweeps[sweep].shards)
+        return [self._paths.shard(sweep, key, ".done") for key in keys]
 
     def _report_failures(self) -> None:
         """End with the causes, which Snakemake leaves far up among its own messages."""

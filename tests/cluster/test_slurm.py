@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 
 import pyarrow.parquet as pq
 import pytest
@@ -68,3 +69,10 @@ def test_a_killed_job_is_retried_with_more(project):
     assert first == [f"{requested_megabytes(200)}M 6:00 1"]
     assert second == [f"{2 * requested_megabytes(200)}M 12:00 1"]
     project.assert_table_is_right([0.4])
+
+
+def test_a_python_whose_path_has_a_space_is_refused_at_once(project):
+    (environment := project.folder / "my environment").symlink_to(sys.prefix)
+    python = environment / "bin" / "python"
+    assert "whose path has a space" in call([python, *RUN[1:]], project.folder, fails=True)
+    assert not project.results.exists()

@@ -6,12 +6,14 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 
 import pyarrow.parquet as pq
+from click.testing import CliRunner
 
 import cmlib
+from cmlib.cli.main import main
 
 ROOT = Path(__file__).parents[2]
 CMLIB = [sys.executable, "-m", "cmlib"]
@@ -27,6 +29,14 @@ def call(command, folder, *, fails=False, **options):
     assert (done.returncode != 0) == fails, output
     assert "Traceback" not in output, output
     return output
+
+
+def invoke(arguments, folder, *, fails=False):
+    """Like `call`, for a command that starts no workflow and so needs no process of its own."""
+    with chdir(folder):
+        done = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert (done.exit_code != 0) == fails, done.output
+    return done.output
 
 
 def wait_until(condition, seconds=240):

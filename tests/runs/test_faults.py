@@ -10,7 +10,7 @@ import pytest
 from cmlib.core.errors import InputError
 from cmlib.runs.lock import SILENCE_SECONDS, RunLock
 from cmlib.runs.paths import RunPaths
-from tests.runs.project import BIASES, CMLIB, SNAKEMAKE, call, wait_until
+from tests.runs.project import BIASES, CMLIB, SNAKEMAKE, call, invoke, wait_until
 
 RUN = [*CMLIB, "run", "config.yaml", "--cores", "2"]
 PLAIN = [*SNAKEMAKE, "--cores", "2", "--configfile", "config.yaml"]
@@ -123,7 +123,7 @@ def test_jobs_compiling_at_once(project, cache):
     project.configure(sweeps={"chains": chains}, shard_seconds=1e-9)
     project.run("--cores", "4", env=os.environ | {"NUMBA_CACHE_DIR": str(project.folder / cache)})
     table = project.results / "tables" / "chains.parquet"
-    assert "4 of 4" in call([*CMLIB, "verify", table], project.folder)
+    assert "4 of 4" in invoke(["verify", table], project.folder)
     assert any((project.folder / "cold").rglob("*.nbc")) == (cache == "cold")
 
 

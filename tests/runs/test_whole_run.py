@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from tests.runs.project import CMLIB, ROOT, SNAKEMAKE, call
+from tests.runs.project import CMLIB, ROOT, SNAKEMAKE, call, invoke
 
 ROWS = dict(logistic=6, tent=2, chain=50, lattice=2, automata=88, markov=40, machines=88)
 TINY = ROOT / "tests" / "runs" / "tiny.yaml"
@@ -45,7 +45,7 @@ def test_provenance(run):
 
 
 def test_the_resolved_config_describes_the_same_run(run):
-    plan = call([*CMLIB, "plan", run / "resolved-config.yaml", "--json"], run.parents[1])
+    plan = invoke(["plan", run / "resolved-config.yaml", "--json"], run.parents[1])
     costs = json.loads(plan)
     assert costs["total"]["rows"] == pytest.approx(sum(ROWS.values()), rel=0.2)
     assert [costs[f"sweep {name}"]["jobs_left"] for name in ROWS] == [0] * len(ROWS)
@@ -53,7 +53,7 @@ def test_the_resolved_config_describes_the_same_run(run):
 
 @pytest.mark.parametrize("name", ROWS)
 def test_each_row_can_be_rebuilt_alone(run, name):
-    assert "2 of 2" in call([*CMLIB, "verify", f"tables/{name}.parquet", "--rows", "2"], run)
+    assert "2 of 2" in invoke(["verify", f"tables/{name}.parquet", "--rows", "2"], run)
 
 
 def test_verify_notices_a_wrong_number(run, tmp_path):
@@ -62,7 +62,7 @@ def test_verify_notices_a_wrong_number(run, tmp_path):
     rates[3] += 1e-6
     position = table.schema.get_field_index("entropy_rate")
     pq.write_table(table.set_column(position, "entropy_rate", [rates]), tmp_path / "t.parquet")
-    output = call([*CMLIB, "verify", "t.parquet", "--rows", "50"], tmp_path, fails=True)
+    output = invoke(["verify", "t.parquet", "--rows", "50"], tmp_path, fails=True)
     assert re.search(r"row 3 \(J1=.*entropy_rate is", output)
     assert "49 of 50" in output
 
@@ -71,24 +71,24 @@ def test_plot_redraws_from_tables_alone(run, tmp_path):
     moved = tmp_path / "moved"
     shutil.copytree(run / "tables", moved / "tables")
     shutil.copy(run / "resolved-config.yaml", moved)
-    call([*CMLIB, "plot", "moved"], tmp_path)
+    invoke(["plot", "moved"], tmp_path)
     assert (moved / "figures/mosaic.png").read_bytes() == (run / "figures/mosaic.png").read_bytes()
     table = moved / "tables/chain.parquet"
-    call([*CMLIB, "plot", table, "-x", "T", "--colour", "J1", "-o", "t.pdf"], tmp_path)
+    invoke(["plot", table, "-x", "T", "--colour", "J1", "-o", "t.pdf"], tmp_path)
     assert (tmp_path / "t.pdf").read_bytes().startswith(b"%PDF")
-    assert "did you mean 'T'" in call([*CMLIB, "plot", table, "-x", "t"], tmp_path, fails=True)
+    assert "did you mean 'T'" in invoke(["plot", table, "-x", "t"], tmp_path, fails=True)
 
 
 def test_plot_needs_no_input_files_and_refuses_an_outdated_table(project):
     project.configure(figures=None)
     project.run()
-    call([*CMLIB, "plot", "config.yaml"], project.folder)
+    invoke(["plot", "config.yaml"], project.folder)
     project.configure([0.1], figures=None)
-    refusal = call([*CMLIB, "plot", "config.yaml"], project.folder, fails=True)
+    refusal = invoke(["plot", "config.yaml"], project.folder, fails=True)
     assert "another version of this sweep" in refusal
     (project.folder / "probe.py").unlink()
-    assert "mosaic.png" in call([*CMLIB, "plot", project.results], project.folder)
-    assert "mosaic.png" in call([*CMLIB, "plot", project.table, "-x", "p"], project.folder)
+    assert "mosaic.png" in invoke(["plot", project.results], project.folder)
+    assert "mosaic.png" in invoke(["plot", project.table, "-x", "p"], project.folder)
 
 
 def test_the_report_is_captioned_and_loads_nothing(run):
