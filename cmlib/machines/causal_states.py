@@ -15,6 +15,7 @@ from cmlib.machines.lumping import minimal
 from cmlib.machines.nearness import NearBeliefs
 from cmlib.machines.predictive import (
     PredictiveSpace,
+    narrowing_word,
     predictive_space,
     reset_word,
     without_mixtures,
@@ -165,7 +166,7 @@ def _start_and_reset(
     model: Presentation, space: PredictiveSpace
 ) -> tuple[Floats, list[int] | None]:
     """A belief that occurs, and a word that erases all else about the past, if there is one."""
-    if (word := reset_word(space, np.eye(space.basis.shape[1]))) is not None:
+    if (word := reset_word(space)) is not None:
         return model.stationary, word
     # Some things, such as a phase, no word fixes, but a long typical sequence does.
     length = 2000 + 1_000_000 // len(model.edges.source)
@@ -175,7 +176,7 @@ def _start_and_reset(
     if start.all() or rarest * length < 10:  # an edge not yet taken could bring a state back
         return start, None
     _, sizes, directions = np.linalg.svd(space.basis[start > 0], full_matrices=False)
-    word = reset_word(space, directions[sizes > 100 * space.noise * sizes[0]])
+    word = narrowing_word(space, directions[sizes > 100 * space.noise * sizes[0]])
     return start, word if _after(model, start, word or []).any() else None
 
 

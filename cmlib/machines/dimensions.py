@@ -75,7 +75,7 @@ def mixed_state_dimensions(machine: Machine, *, points: int = 2**19) -> MixedSta
         if counts[-1] < _FEWEST_CUBES and cover.level < FINEST_LEVEL:
             box = _Slope(box.value, span)
         if causal.machine is None:  # uncountably many
-            box, information = _fractal(model, box, entropies[fitted], span)
+            box, information = _fractal(machine._process.model, box, entropies[fitted], span)
         elif cover.level == FINEST_LEVEL and _slower_than_any_power(counts):
             box = _Slope(0.0, 0.0)
     converged = cover.settled and max(box.error, information.error) <= _TOLERANCE

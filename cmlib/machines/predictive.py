@@ -1,7 +1,8 @@
 """The linear algebra of prediction: which beliefs mean the same, and which words erase the past."""
 
 import heapq
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import scipy  # its subpackages load on first use
@@ -21,12 +22,15 @@ class PredictiveSpace:
     """basis[state, coordinate], with orthonormal columns."""
     maps: Floats
     """maps[symbol] acts on the coordinates as T(symbol) does on beliefs."""
-    kept: list[Floats]
-    """For each symbol, orthonormal columns at right angles to all that its map wipes out."""
     faithful: bool
     """Whether beliefs that differ at all predict differently."""
     noise: float
     """The relative error that rounding leaves in these."""
+
+    @cached_property
+    def kept(self) -> list[Floats]:
+        """For each symbol, orthonormal columns at right angles to all that its map wipes out."""
+        return [u[:, s > self.noise * s[0]] for u, s, _ in map(np.linalg.svd, self.maps)]
 
 
 def predictive_space(model: Presentation) -> PredictiveSpace:
@@ -38,8 +42,7 @@ def predictive_space(model: Presentation) -> PredictiveSpace:
     reachable, second = _span(model.stationary, matrices, observable)
     basis = observable @ reachable
     maps, noise = basis.T @ matrices @ basis, min(first + second, 1e-9)
-    kept = [u[:, s > noise * s[0]] for u, s, _ in map(np.linalg.svd, maps)]
-    return PredictiveSpace(basis, maps, kept, observable.shape[1] == model.n_states, noise)
+    return PredictiveSpace(basis, maps, observable.shape[1] == model.n_states, noise)
 
 
 def _observable(model: Presentation) -> tuple[Floats, float]:
@@ -92,11 +95,22 @@ def _span(start: Floats, matrices: Floats, view: Floats) -> tuple[Floats, float]
     return np.eye(size), _ROUNDING
 
 
-def reset_word(space: PredictiveSpace, start: Floats) -> list[int] | None:
+def reset_word(space: PredictiveSpace) -> list[int] | None:
     """A word after which the prediction is the same whatever came before, if a search finds one.
 
-    With such a word the causal states are countable. The search follows the span of the beliefs
-    that are still possible, from the orthonormal rows of `start`, and tries the narrowest first.
+    With such a word the causal states are countable. Some are far easier to find from their end.
+    """
+    everything = np.eye(space.basis.shape[1])
+    if (word := narrowing_word(space, everything)) is not None:
+        return word
+    word = narrowing_word(replace(space, maps=space.maps.transpose(0, 2, 1)), everything)
+    return None if word is None else word[::-1]
+
+
+def narrowing_word(space: PredictiveSpace, start: Floats) -> list[int] | None:
+    """A word that narrows a span of beliefs down to one.
+
+    The search follows those still possible from the orthonormal rows of `start`, narrowest first.
     """
     size = space.basis.shape[1]
     probe = np.sin(np.arange(1.0, size + 1))
