@@ -43,7 +43,7 @@ def check_fit(machine: Machine, fitted: Fitted, coverage: float, data: Joined) -
         return Fit(
             True, f"Poor fit: the machine covers {coverage:.0%} of the data. {cause}", direct
         )
-    if _agree(rate, direct):
+    if _agree(rate, direct, data):
         if direct.converged:
             return Fit(False, f"The machine fits: {rates}.", direct)
         return Fit(False, f"The data is too short to confirm the fit: {rates}.", direct)
@@ -66,6 +66,11 @@ def may_fit_poorly(machine: Machine, coverage: float, data: Joined) -> bool:
     return error > _GLANCE_RESOLUTION or abs(rate - direct.entropy_rate) > allowed
 
 
-def _agree(rate: float, direct: Limits) -> bool:
-    allowed = _ERRORS * direct.entropy_rate_error + _SHARE * max(rate, direct.entropy_rate)
+def _agree(rate: float, direct: Limits, data: Joined) -> bool:
+    error = direct.entropy_rate_error
+    if rate > direct.entropy_rate:
+        # A large error says that longer words may lower the rate. Only chance can have it too low.
+        widest_surprise = 1 + math.log2(data.alphabet_size) / 2
+        error = min(error, widest_surprise / math.sqrt(len(data.codes)))
+    allowed = _ERRORS * error + _SHARE * max(rate, direct.entropy_rate)
     return abs(rate - direct.entropy_rate) <= allowed + 1e-12

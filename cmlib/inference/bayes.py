@@ -22,6 +22,8 @@ from cmlib.information.symbols import Joined
 from cmlib.machines.machine import Machine
 
 _DRAWS = 2000
+_STEPS_IN_A_BIT = 10**6
+"""Intervals are rounded outwards, since no draw quite reaches the end of its range."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,19 +82,22 @@ class Posterior:
         )
 
     def entropy_rate_interval(self, level: float = 0.95) -> tuple[float, float]:
-        """The equal-tailed credible interval of hμ."""
+        """The shortest credible interval of hμ."""
         return _interval(self.draws[0], level)
 
     def statistical_complexity_interval(self, level: float = 0.95) -> tuple[float, float]:
-        """The equal-tailed credible interval of Cμ."""
+        """The shortest credible interval of Cμ."""
         return _interval(self.draws[1], level)
 
 
 def _interval(draws: Weights, level: float) -> tuple[float, float]:
+    """Equal tails would never hold a value at the end of its range, such as a fair coin's hμ."""
     if not 0 < level < 1:
         raise InputError(f"level must lie between 0 and 1, not {level!r}")
-    low, high = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2])
-    return float(low), float(high)
+    ordered, span = np.sort(draws), math.ceil(level * len(draws)) - 1
+    first = np.argmin(ordered[span:] - ordered[: len(draws) - span])
+    low, high = (ordered[[first, first + span]] * _STEPS_IN_A_BIT).round(3)
+    return math.floor(low) / _STEPS_IN_A_BIT, math.ceil(high) / _STEPS_IN_A_BIT
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,9 @@ _CHUNK = 2**20
 
 def draw_measures(fitted: Fitted, n_draws: int, generator: np.random.Generator) -> Weights:
     """Rows of hμ = Σ π H[symbol | state] and of Cμ = H[π], with a column for each draw."""
+    # The commonest symbol comes first, so that the symbols' names do not change the draws.
+    order = np.argsort(-fitted.weights.sum(axis=0), kind="stable")
+    fitted = Fitted(fitted.targets.take(order, axis=1), fitted.weights.take(order, axis=1))
     size = len(fitted.targets)
     at_once = max(_CHUNK // fitted.weights.size, 1)
     chunks = []

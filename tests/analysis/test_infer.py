@@ -76,3 +76,19 @@ def test_reading_options_are_taken():
 def test_bad_options_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         cmlib.infer("abc" * 100, **options)
+
+
+def test_an_unsettled_direct_estimate_still_exposes_missed_structure():
+    # Each symbol repeats the one twelve places back, with probability 0.9: hμ = 0.469.
+    flips = np.random.default_rng(1).random((8000, 12)) < 0.1
+    with pytest.warns(PoorFitWarning, match="misses structure"):
+        cmlib.infer(flips.cumsum(axis=0).ravel() % 2, max_history=2)
+
+
+@pytest.mark.parametrize("method", ["cssr", "subtree"])
+def test_the_order_of_the_symbols_changes_no_value_or_error(method):
+    sample = EVEN.sample(3000)
+    first, second = (cmlib.infer(symbols, method).as_columns() for symbols in (sample, 1 - sample))
+    for name in ("entropy_rate", "excess_entropy", "statistical_complexity"):
+        assert first[name] == pytest.approx(second[name])
+        assert first[f"{name}_error"] == pytest.approx(second[f"{name}_error"])

@@ -107,3 +107,9 @@ def test_constant_data(candidates):
 def test_many_short_series_add_no_state():
     series = named_machine("even").sample(3000 * 38, seed=8).reshape(3000, -1)[:, :8].tolist()
     assert cmlib.infer(series, "bayes", max_states=3).posterior.state_probabilities[2] > 0.9
+
+
+def test_intervals_reach_the_end_of_a_measures_range():
+    coins = [np.random.default_rng(seed).integers(0, 2, 2000) for seed in range(10)]
+    found = [cmlib.infer(coin, "bayes", max_states=2).posterior for coin in coins]
+    assert sum(posterior.entropy_rate_interval()[1] == 1 for posterior in found) >= 8
