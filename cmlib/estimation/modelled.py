@@ -123,9 +123,8 @@ def _drift(track: Track, targets: Indices) -> float:
 
 def _from_machine(direct: Estimate, found: _Found) -> Estimate:
     """Take Cμ from the machine, and hμ and E too if it has seen what the contexts missed."""
-    (rate, excess, complexity), (rate_error, excess_error, complexity_error) = _measures(
-        found.fitted
-    )
+    (rate, excess, complexity), errors = _measures(found.fitted)
+    rate_error, excess_error, complexity_error = errors
     merging = merging_error(complexity, int(found.fitted.weights.sum()))
     if excess - direct.excess_entropy > excess_error and found.rate < direct.entropy_rate:
         direct = replace(
@@ -162,15 +161,13 @@ def _with_doubts(direct: Estimate, found: _Found) -> Estimate:
 
 
 def _widened(estimate: Estimate, rate_bias: float, excess_bias: float) -> Estimate:
-    """Biases beyond the errors mean that the limit has not shown."""
-    if rate_bias <= estimate.entropy_rate_error and excess_bias <= estimate.excess_entropy_error:
-        return estimate
+    """Let the errors, and the verdict, allow for these biases."""
     return replace(
         estimate,
         entropy_rate_error=max(estimate.entropy_rate_error, rate_bias),
         excess_entropy_error=max(estimate.excess_entropy_error, excess_bias),
         statistical_complexity_error=max(estimate.statistical_complexity_error, excess_bias),
-        converged=False,
+        converged=estimate.converged and within_tolerances(rate_bias, excess_bias),
     )
 
 
