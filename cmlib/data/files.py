@@ -18,6 +18,8 @@ from cmlib.data.textual import text_series
 
 _SIGNATURES = {b"\x93NUM": "npy", b"PAR1": "parquet"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab"}
+_FEW_VALUES, _LONGEST_NAME, _LEAST_REPEATS = 50, 40, 10
+"""Values that are more or longer than these are symbols only if they recur so often on average."""
 
 
 def read_series(path: Path, reading: Reading) -> CodedSeries:
@@ -73,7 +75,9 @@ def _parquet_stretches(
 def _refuse_measurements(data: CodedSeries, reading: Reading) -> None:
     """Values that seldom recur are whole-number measurements or free text, and not symbols."""
     size = len(data.alphabet)
-    if reading.as_symbols or reading.symbolises or size <= 50 or data.n_symbols >= 10 * size:
+    if reading.as_symbols or reading.symbolises or data.n_symbols >= _LEAST_REPEATS * size:
+        return
+    if size <= _FEW_VALUES and max(len(str(symbol)) for symbol in data.alphabet) <= _LONGEST_NAME:
         return
     seldom = f"{size:,} distinct values among {data.n_symbols:,} recur too seldom to be symbols"
     if all(isinstance(symbol, int) for symbol in data.alphabet):

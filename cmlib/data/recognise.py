@@ -11,7 +11,7 @@ from cmlib.data import preamble
 from cmlib.data.cells import MISSING, is_number
 from cmlib.data.layout import Layout
 from cmlib.data.options import Reading
-from cmlib.data.seams import runs_on
+from cmlib.data.seams import runs_down, runs_on
 from cmlib.data.shapes import are_runs, find_delimiter, is_prose, look_wrapped, split_line
 from cmlib.data.text import Text
 
@@ -100,6 +100,8 @@ class _Sample:
         top = "\n".join(self.lines[:50])
         if re.match(r"@.*\n[A-Za-z]+\n\+", top):
             raise InputError("this is FASTQ; convert it to FASTA first")
+        if re.search(r"^LOCUS {4}|^ +1( [a-z]{10}){2}", top, re.MULTILINE):
+            raise InputError("this is GenBank; convert it to FASTA first")
         if found := _FASTA.search(top):
             before = top[: found.start()]
             first = re.search("^>", before, re.MULTILINE)
@@ -180,8 +182,9 @@ class _Sample:
         short_end = short_end and set(rows[-1]) <= set(chain.from_iterable(rows[:-1]))
         if widths.count(width) < 0.9 * len(widths) or short_end:
             return self._tokens(rows, delimiter)
-        plain = not (tabular or reading.symbolises or delimiter == "\t")
-        return self._tokens(rows, delimiter) if plain and width >= _NARROWEST_WRAP else table
+        if tabular or reading.symbolises or delimiter == "\t" or width < _NARROWEST_WRAP:
+            return table
+        return table if runs_down(table.rows) else self._tokens(rows, delimiter)
 
     def _tokens(self, rows: list[list[str]], delimiter: str) -> Layout:
         start = int(bool(self.reading.header))

@@ -7,7 +7,7 @@ changes the measures by less than their errors.
 
 import math
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +39,8 @@ def runs_on(parts: Sequence[Sequence[str]]) -> bool:
     if len(lengths) < 2:
         return True
     codes, ends = _coded(list(chain.from_iterable(parts))), lengths.cumsum()
-    seams, inner = ends[:-1][:_MOST_SEAMS], np.arange(min(len(codes), _MOST_INNER))
+    seams = ends[:-1][:_MOST_SEAMS]
+    inner = np.random.default_rng(0).choice(len(codes), min(len(codes), _MOST_INNER), replace=False)
     part = np.searchsorted(ends, inner, "right")
     room = np.minimum(ends[part] - inner, inner - (ends - lengths)[part])
     places = np.concatenate([seams, inner])
@@ -67,10 +68,27 @@ def _pair_counts(before: Words, after: Words, counted: NDArray[np.bool_]) -> tup
 
     def counts(words: Words) -> Counts:
         kinds = np.unique(words, return_inverse=True)[1]
-        return np.bincount(kinds, counted.astype(float))[kinds] - counted
+        return np.bincount(kinds, counted)[kinds] - counted.astype(float)
 
     pairs = before << np.uint64(31) ^ after * _HASH
     return counts(pairs), counts(before) * counts(after) / counted.sum()
+
+
+def runs_down(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether, in wide rows of one length, a value says far more of the one below than the next."""
+    filled = [tuple(row) for row in rows if any(row)]
+    # A cycle lines up with itself at some widths.
+    cycle = len(set(pairwise(filled))) <= len(set(filled)) <= len(filled) / 2
+    if cycle or len(filled) < 2 or len(set(map(len, filled))) > 1:
+        return False
+    grid = _coded(list(chain.from_iterable(filled))).reshape(len(filled), -1)
+
+    def shared_nats(first: Words, second: Words) -> float:
+        found, expected = _pair_counts(first.ravel(), second.ravel(), np.ones(first.size, bool))
+        return float(np.log((found + 1) / (expected + 1)).sum())
+
+    across = max(shared_nats(grid[:, :-1], grid[:, 1:]), 0)
+    return shared_nats(grid[:-1], grid[1:]) > 2 * (across + math.log(_ODDS))
 
 
 def _coded(cells: list[str]) -> Words:

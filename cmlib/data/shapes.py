@@ -17,7 +17,8 @@ _WIDEST_WRAP = 200
 def find_delimiter(lines: Sequence[str]) -> str | None:
     """The delimiter that most lines have, if any."""
     bare = [_QUOTED.sub("x", line).strip(" ") for line in lines]
-    for delimiter in "\t;,| ":
+    raster = len(set("".join(bare))) <= 2  # spikes may be typed as ..|...|
+    for delimiter in "\t;, " if raster else "\t;,| ":
         # The last of a few wrapped lines may have none, and a long line may have one by mistake.
         if 2 * sum(200 * line.count(delimiter) > len(line) for line in bare) >= len(bare):
             return delimiter

@@ -35,7 +35,8 @@ def _work(points: pd.DataFrame, _settings: DataSettings) -> Work:
     symbols = points["bytes"] * (1 + 3 * packed)
     # A file of gigabytes is more likely a wide table, which streams, than that many symbols.
     megabytes = np.minimum(12e-6 * symbols, 1600 + 1e-6 * points["bytes"])
-    return Work(seconds=0.05 + 4e-8 * symbols, megabytes=100 + megabytes)
+    search = 5e-7 * np.minimum(symbols, 1e6)  # for a machine that explains the data
+    return Work(seconds=0.05 + 4e-8 * symbols + search, megabytes=100 + megabytes)
 
 
 def _portrait(batch: Batch, settings: DataSettings) -> Symbols:

@@ -57,6 +57,7 @@ LAYOUTS = {
     "titled run": f"Spike train 1\n\n{RUN}\n",
     "titled and wrapped": "# cell 10\nspikes\n" + wrapped(RUN, 70),
     "other letters": RUN.translate({48: "↑", 49: "↓"}),
+    "typed raster": RUN.translate({48: ".", 49: "|"}),
     "spaces": " ".join(WORDS),
     "commas": ", ".join(SPINS) + ",\n",
     "semicolons": ";".join(WORDS),
@@ -152,8 +153,13 @@ def test_trials_of_equal_length_are_told_from_wrapped_lines(read, process, separ
     assert read(wrapped(trials.astype(str).ravel(), 60, separator)) == trials.tolist()
 
 
+def test_long_series_that_share_no_word_stay_apart(read):
+    assert read(lines([*[0] * 40_000, "", *[1] * 40_000])) == [[0] * 40_000, [1] * 40_000]
+
+
 def test_a_period_that_divides_the_width_is_still_wrapped(read):
-    assert read(wrapped("01010" * 600, 60)) == [[0, 1, 0, 1, 0] * 600]
+    for separator in ("", " "):
+        assert read(wrapped("01010" * 600, 60, separator)) == [[0, 1, 0, 1, 0] * 600]
 
 
 def test_wide_lines_of_equal_length_are_trials(read):
@@ -250,6 +256,12 @@ REFUSALS = {
     "long row": ("t,x\n" + timed(BITS) + "3000,1,5\n3001,0\n", "line 3002 has 3 cells"),
     "total": ("t,x\n" + timed(BITS) + "Total,1\n", "line 3002 is a summary"),
     "bare total": (lines([*BITS, sum(BITS)]), "last value"),
+    "channels in columns": (
+        lines(" ".join(row) for row in np.repeat(list(RUN), 4).reshape(20, -1).T),
+        "--column",
+    ),
+    "GenBank": ("ORIGIN\n        1 gatcctccat atacaacggt atctccacct\n", "GenBank"),
+    "labelled trials": (lines(f"trial{n}: {RUN[n : n + 99]}" for n in range(9)), "too seldom"),
     "count on top": (lines([len(BITS), *BITS]), "first value, 3000"),
     "full stop": (lines([*WORDS, "za.", "a"]), "two spellings"),
     "letter case": (lines([*WORDS, "ZA", "a"]), "--case"),
