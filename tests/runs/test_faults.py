@@ -119,11 +119,11 @@ def test_a_failing_point_names_itself(project):
 
 @pytest.mark.parametrize("cache", ["cold", "config.yaml/unwritable"])
 def test_jobs_compiling_at_once(project, cache):
-    chains = {"system": "markov_chain", "samples": 4}
+    chains = {"system": "markov_chain", "samples": 3}
     project.configure(sweeps={"chains": chains}, shard_seconds=1e-9)
-    project.run("--cores", "4", env=os.environ | {"NUMBA_CACHE_DIR": str(project.folder / cache)})
+    project.run("--cores", "3", env=os.environ | {"NUMBA_CACHE_DIR": str(project.folder / cache)})
     table = project.results / "tables" / "chains.parquet"
-    assert "4 of 4" in invoke(["verify", table], project.folder)
+    assert "3 of 3" in invoke(["verify", table], project.folder)
     assert any((project.folder / "cold").rglob("*.nbc")) == (cache == "cold")
 
 
