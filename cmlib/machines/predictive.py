@@ -60,7 +60,7 @@ def without_mixtures(model: Presentation) -> Presentation:
     # A state can be a mixture only if its row is a combination of the others'.
     for state in np.flatnonzero((futures**2).sum(axis=1) < 1 - 1e-9):
         kept[state] = False
-        shares, miss = scipy.optimize.nnls(futures[kept].T, futures[state])
+        shares, miss = scipy.optimize.nnls(futures[kept].T, futures[state], maxiter=100 * len(kept))
         if miss > min(noise, _INDEPENDENT):
             kept[state] = True
         else:
@@ -68,7 +68,7 @@ def without_mixtures(model: Presentation) -> Presentation:
     if kept.all():
         return model
     states = np.flatnonzero(kept)
-    states = states[closed_classes(matrices.any(axis=0)[np.ix_(states, states)])[0]]
+    states = states[closed_classes((matrices.max(axis=0) > 0)[np.ix_(states, states)])[0]]
     return presentation_of(matrices[:, states[:, None], states])
 
 

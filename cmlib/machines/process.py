@@ -24,9 +24,12 @@ from cmlib.machines.presentation import (
     time_reversed,
 )
 from cmlib.machines.refinement import Refinement
+from cmlib.machines.smooth import SmoothSeries
 from cmlib.machines.stationary import Floats
 
 _ROUNDING = 1e-12
+_FEW_WORD_BITS = 14
+"""Clouds can hold 2 to this power of words with no merging."""
 
 
 class Process:
@@ -58,6 +61,20 @@ class Process:
         return Refinement(partial(attempt_limits, self.simplest))
 
     @cached_property
+    def _series(self) -> SmoothSeries:
+        return SmoothSeries(self.simplest)
+
+    def _refined(self, clouds: Refinement, name: str, tolerance: float) -> Bounded:
+        """A measure with no closed form: from series where they serve, or else from clouds."""
+        if (quick := clouds.best(name, math.inf)[0]).error <= tolerance / 100:
+            return quick
+        smooth = self._series.measure(name, tolerance)
+        if smooth and smooth.error <= tolerance:
+            return smooth
+        found = clouds.best(name, tolerance)[0]
+        return smooth if smooth and smooth.error < found.error else found
+
+    @cached_property
     def _exact_sums(self) -> tuple[float, float, float] | None:
         model = self.simplest
         return exact_sums(model, model.stationary[None]) if model.unifilar else None
@@ -67,7 +84,7 @@ class Process:
         if model.unifilar:
             found = exact(edge_entropy(model))
         else:
-            found = self._limits.best("entropy_rate", tolerance)[0]
+            found = self._refined(self._limits, "entropy_rate", tolerance)
         return found.within(0, math.log2(model.n_symbols))
 
     def excess_entropy(self, tolerance: float) -> Bounded:
@@ -90,7 +107,7 @@ class Process:
         """I[state; future] from these beliefs, trying the quick and exact ways first."""
         model = self.simplest
         if not model.unifilar:
-            return clouds.best(name, tolerance)[0]
+            return self._refined(clouds, name, tolerance)
         if (found := future_information(model, roots, _ROUNDING, effort=1)).error <= _ROUNDING:
             return found
         if sums := exact_sums(model, roots):
@@ -107,7 +124,7 @@ class Process:
     def transient_information(self, tolerance: float) -> Bounded:
         if self._exact_sums:
             return exact(self._exact_sums[1])
-        return self._limits.best("transient_information", tolerance)[0]
+        return self._refined(self._limits, "transient_information", tolerance)
 
     def statistical_complexity(self, tolerance: float) -> Bounded:
         return self.causal_states(tolerance).complexity
@@ -154,6 +171,9 @@ class Process:
         """H(0), …, H(length), and a bound on the error of each."""
         if length == 0:
             return np.zeros(1), 0.0
+        many = length * math.log2(self.model.n_symbols) > _FEW_WORD_BITS and not self.model.unifilar
+        if many and (found := self._series.block_entropies(length, tolerance)):
+            return found
         model = self.model if self.model.unifilar or length <= 32 else self.simplest
         refinement = Refinement(partial(attempt_block_entropies, model, length))
         last, curve = refinement.best("block_entropies", tolerance)

@@ -56,7 +56,7 @@ class Residues:
 
     def _gathered(self, states: Integers, terms: Integers) -> Integers:
         sums = np.zeros((len(_PRIMES), self._size), np.int64)
-        np.add.at(sums, (slice(None), states), terms % _PRIMES)
+        np.add.at(sums.T, states, (terms % _PRIMES).T)
         return sums % _PRIMES
 
     def after(self, belief: Integers, symbol: int) -> Integers:

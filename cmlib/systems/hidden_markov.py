@@ -127,9 +127,11 @@ def _work(points: pd.DataFrame, settings: Settings) -> Work:
     names = points.get("process", pd.Series(None, index=points.index))
     unifilar = {name: named_machine(name).is_unifilar() for name in names.dropna().unique()}
     easy = names.map(unifilar).eq(True).to_numpy()
-    # Beliefs that spread over a plane, as those of mess3 do, take the longest to bound.
+    # The beliefs of mess3 spread over a plane, and take about 1 / x steps to forget the past.
     planar = names.eq("mess3").to_numpy()
-    seconds = np.select([easy, planar], [0.001, 3 + 3 * settings.features], 0.07)
+    moves = points["x"].to_numpy(float) if "x" in points else np.nan
+    slowness = 0.02 / np.fmax(moves, 0.002)
+    seconds = np.select([easy, planar], [0.001, slowness + 3 * settings.features], 0.1)
     extras = 0.5 * (settings.dimensions + settings.features)
     return Work(seconds=seconds + extras * ~easy, megabytes=np.where(easy, 20, 400))
 

@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import reduce
 from itertools import product
 
 import numpy as np
@@ -11,6 +12,8 @@ from pytest import approx
 from cmlib import Machine
 from cmlib.machines import causal_states
 from cmlib.machines.bounded import AccuracyWarning
+from cmlib.machines.predictive import predictive_space, reset_word
+from cmlib.machines.presentation import presentation_of
 from tests.machines import models
 from tests.machines.models import entropy
 
@@ -197,3 +200,13 @@ def test_a_counter_beside_a_phase_that_no_word_fixes():
     coins = [np.array([[0, 0.3], [0.6, 0]]), np.array([[0, 0.7], [0.4, 0]])]
     both = Machine([np.kron(count, coin) for count in renewal(0.05, 0.05) for coin in coins])
     assert both.statistical_complexity() == approx(entropy(counter(0.05, 0.05)) + 1, abs=1e-6)
+
+
+@pytest.mark.parametrize("seed", [0, 4, 6, 7])
+def test_a_large_machine_in_reverse_still_has_a_word_that_erases_the_past(seed):
+    rng, matrices = np.random.default_rng(seed), np.zeros((2, 60, 60))
+    matrices[[[0], [1]], np.arange(60), rng.integers(60, size=(2, 60))] = rng.random((2, 60))
+    forward = Machine(matrices / matrices.sum(axis=(0, 2))[:, None])
+    model = presentation_of(forward.reversed().matrices)
+    word = reset_word(predictive_space(model))
+    assert np.count_nonzero(reduce(np.matmul, model.matrices[word]).any(axis=1)) == 1

@@ -51,7 +51,9 @@ def test_the_fit_agrees_with_the_formulas_and_ignores_redundant_states(matrices)
     exact = both(Machine(matrices), points=2**14)
     found = with_a_split_state(np.array(matrices)).mixed_state_dimensions()
     assert 0.1 < exact[1] < exact[0] < 1
-    assert [found.box_counting, found.information] == pytest.approx(exact, abs=0.02)
+    assert [found.box_counting, found.information] == pytest.approx(exact, abs=1e-6)
+    curves = np.column_stack([np.log2(found.counts), found.entropies])[found.fitted]
+    assert np.polyfit(np.arange(len(curves)), curves, 1)[0] == pytest.approx(exact, abs=0.02)
 
 
 def test_a_map_that_barely_contracts():

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from pytest import approx
 
 from cmlib import Machine
-from cmlib.machines import convergence, refinement
+from cmlib.machines import convergence, refinement, smooth
 from cmlib.machines.bounded import AccuracyWarning
 from cmlib.machines.enumeration import topological_machines
 from cmlib.machines.topological import even_matrices, topological_excess_entropies
@@ -185,6 +185,7 @@ def test_a_slowly_mixing_hidden_chain():
 def test_a_missed_tolerance_is_reported_with_a_bound_that_holds(monkeypatch):
     for module in (convergence, refinement):
         monkeypatch.setattr(module, "BUDGET", 1e5)
+    monkeypatch.setattr(smooth, "_DEGREES", ())
     matrices = models.noisy_chain(0.05, 0.2)
     machine = Machine(matrices)
     with pytest.warns(AccuracyWarning, match="excess_entropy = 0.26.* is known to within"):
