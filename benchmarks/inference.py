@@ -21,14 +21,16 @@ def _warm_seconds(sequence: list[int], **options: object) -> float:
 
 def measure() -> Iterator[Row]:
     seed = int(np.random.default_rng().integers(2**32))
-    long = named_machine("even").sample(10**6, seed=seed).tolist()
-    short = long[: 10**4]
-
-    ours = _warm_seconds(long, max_history=10)
-    theirs = cpu_seconds(lambda: cssr(long, Lmax=10, alpha=0.001), repeats=1)
-    yield Row("CSSR, 10^6 symbols, history 10", ours, "sofic", theirs, target_ratio=300)
+    # sofic needs minutes for seven_state.
+    for name in ("golden_mean", "even"):
+        long = named_machine(name).sample(10**6, seed=seed).tolist()
+        ours = _warm_seconds(long, max_history=10)
+        theirs = cpu_seconds(partial(cssr, long, Lmax=10, alpha=0.001), repeats=1)
+        job = f"CSSR, 10^6 symbols of {name}, history 10"
+        yield Row(job, ours, "sofic", theirs, target_ratio=300)
     yield Row("CSSR, 10^6 symbols, history chosen", _warm_seconds(long), limit_seconds=1)
 
+    short = long[: 10**4]
     # sofic's enumeration stays outside its time; ours is inside.
     machines = [m for states in (2, 3, 4) for m in iter_topological_epsilon_machines(2, states)]
     topological = partial(_warm_seconds, short, method="bayes", candidates="topological")

@@ -94,7 +94,7 @@ def _statement(result: Estimate, data: CodedSeries, settings: SequenceSettings) 
         ]
     if result.converged and result.complexity_growing:
         history = f"history length {result.history_length}"
-        sentences.append(f"Cμ was still growing at {history}, so the true value may be higher.")
+        sentences.append(f"Cμ was still growing at {history}, so its value is not final.")
     numbers = all(isinstance(symbol, int | float) for symbol in data.alphabet)
     if numbers and len(data.alphabet) > _MANY_LEVELS and not data.symbolised:
         sentences.append(

@@ -115,19 +115,19 @@ class _Sample:
             start = max(
                 start, preamble.characters_start(self.lines, self.body, self.reading.alphabet)
             )
-        lines = self.reading.lines
-        if lines is None and self.reading.alphabet_file:
-            lines = "join"  # as the C++ CSSR does
         sample = "".join("".join(self.lines[start:])[:_SAMPLE_CHARACTERS].split())
-        return self._with_lines(Layout("characters", start, rows=[list(sample)]), lines, slack=0)
+        return self._with_lines(Layout("characters", start, rows=[list(sample)]), slack=0)
 
-    def _with_lines(self, layout: Layout, lines: str | None, slack: int) -> Layout:
+    def _with_lines(self, layout: Layout, slack: int) -> Layout:
         """Lines are joined if they look wrapped, and the symbols run on from each to the next."""
-        if lines is None:
+        if (lines := self.reading.lines) is None:
             data = [line.strip() for line in self.whole_lines[layout.start :]]
             data = data[::2] if _is_double_spaced(data) else data
             rows = list(map(layout.symbols, data))
-            wrapped = look_wrapped(data, list(map(len, rows)), slack, complete=self.complete)
+            # In the files of the C++ CSSR, a line may end anywhere.
+            wrapped = self.reading.alphabet_file or look_wrapped(
+                data, list(map(len, rows)), slack, complete=self.complete
+            )
             lines = "join" if wrapped and runs_on(rows) else "series"
         return replace(layout, lines=lines)
 
@@ -192,7 +192,7 @@ class _Sample:
             start = max(start, preamble.tokens_start(rows, self.body))
         slack = max((len(cell) for row in rows[start:] for cell in row), default=0) + 2
         layout = Layout("tokens", start, delimiter, rows=rows[start:])
-        return self._with_lines(layout, self.reading.lines, slack)
+        return self._with_lines(layout, slack)
 
     def _table(self, rows: list[list[str]], delimiter: str | None, width: int) -> Layout:
         reading = self.reading

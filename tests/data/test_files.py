@@ -183,6 +183,7 @@ def test_files_of_the_reference_cssr(read, tmp_path):
     options = {"alphabet_file": str(tmp_path / "alphabet")}
     assert read("01 1,0\n\n10\n111\n", **options) == [[0, 1, 1, 0, 1, 0, 1, 1, 1]]
     assert read("0110\n10\n", lines="series", **options) == [[0, 1, 1, 0], [1, 0]]
+    assert read("01010101010\n" * 20, **options) == [[0, 1] * 5 + [0]] * 20
     with pytest.raises(InputError, match="'2' is not in the alphabet"):
         read("0120", **options)
 
