@@ -6,6 +6,7 @@ Marzen and Crutchfield, "Nearly maximally predictive features and their dimensio
 import heapq
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -28,9 +29,9 @@ from cmlib.machines.presentation import (
     sparse_presentation,
     state_entropy,
 )
-from cmlib.machines.residues import Residues
+from cmlib.machines.residues import ExactBeliefs
 from cmlib.machines.sampling import sample
-from cmlib.machines.stationary import Floats, Integers
+from cmlib.machines.stationary import Floats
 
 _MOST_STATES = 70_000
 _LONG_RUN = 0.999
@@ -79,22 +80,14 @@ class _Graph:
         self._model, space = model, predictive_space(model)
         self._start, self.word = _start_and_reset(model, space)
         self._near = NearBeliefs(model, space, _after(model, self._start, self.word or []))
-        residues = self._residues = Residues(model)
-        root, other = (residues.generic(self._start, self.word or []) for _ in range(2))
-        name = residues.prediction(root)
-        # Equal residues always make two beliefs one. Otherwise rounding may hide an equality.
-        self._all_exact = residues.as_meant and residues.prediction(other) == name
-        self._exact: list[Integers] = []
-        self._by_prediction: dict[tuple[int, ...], int] = {}
+        self._exact = None if self.word is None else ExactBeliefs(model, self._start, self.word)
         self._chances: list[list[float]] = []
         self._successors: list[list[int]] = []
         self._counters: dict[int, float] = {}
         self._queue: list[tuple[float, int, int]] = []
-        self._add(0, root, name, 1.0)
+        self._add(0, 1.0)
 
-    def _add(self, node: int, exact_belief: Integers, name: tuple[int, ...], weight: float) -> None:
-        self._exact.append(exact_belief)
-        self._by_prediction[name] = node
+    def _add(self, node: int, weight: float) -> None:
         self._chances.append((self._near.beliefs[node] @ self._model.symbol_probabilities).tolist())
         self._successors.append([-1] * self._model.n_symbols)
         for symbol, chance in enumerate(self._chances[node]):
@@ -103,9 +96,10 @@ class _Graph:
 
     def _follow(self, parent: int, symbol: int, weight: float) -> int:
         """The node that `symbol` leads to, which is new unless its prediction is known."""
-        exact_belief = self._residues.after(self._exact[parent], symbol)
-        if (name := self._residues.prediction(exact_belief)) in self._by_prediction:
-            return self._by_prediction[name]
+        rounded = partial(self._follow_rounded, parent, symbol, weight)
+        return self._exact.node_of(parent, symbol, rounded) if self._exact else rounded()
+
+    def _follow_rounded(self, parent: int, symbol: int, weight: float) -> int:
         belief = _after(self._model, self._near.beliefs[parent], [symbol])
         chances = self._chances[parent]
         if (stay := chances[symbol]) >= _LONG_RUN:
@@ -116,14 +110,15 @@ class _Graph:
                 nats = -math.log(leave) - stay * math.log1p(-leave) / leave
                 self._counters[parent] = nats / math.log(2)
                 return parent
-        node = self._near.node_of(belief, parent, symbol, is_new=self._all_exact)
-        if node == len(self._exact):
-            self._add(node, exact_belief, name, weight)
+        is_new = self._exact is not None and self._exact.decisive
+        node = self._near.node_of(belief, parent, symbol, is_new=is_new)
+        if node == len(self._chances):
+            self._add(node, weight)
         return node
 
     def grow(self, limit: int) -> CausalStates:
         """Extend the graph to `limit` nodes. Edges that still lead out of it go to the root."""
-        while self._queue and len(self._exact) < limit:
+        while self._queue and len(self._chances) < limit:
             weight, parent, symbol = heapq.heappop(self._queue)
             child = self._successors[parent][symbol] = self._follow(parent, symbol, -weight)
             self._near.parents.setdefault((child, symbol), parent)

@@ -4,6 +4,7 @@ Beliefs that differ can converge until no digit tells them apart. Their residues
 but for a chance of 2⁻⁷⁸.
 """
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
 
@@ -17,7 +18,28 @@ _LARGEST_DENOMINATOR = 10**7
 _ROUNDING = 2e-15
 
 
-class Residues:
+class ExactBeliefs:
+    """The beliefs that follow a word that erases the past, numbered in the order they are found."""
+
+    def __init__(self, model: Presentation, start: Floats, word: list[int]) -> None:
+        residues = self._residues = _Residues(model)
+        root, other = (residues.generic(start, word) for _ in range(2))
+        self._beliefs, self._numbers = [root], {residues.prediction(root): 0}
+        self.decisive = residues.as_meant and residues.prediction(other) in self._numbers
+        """Whether beliefs that differ here truly differ. Otherwise rounding may be the cause."""
+
+    def node_of(self, parent: int, symbol: int, otherwise: Callable[[], int]) -> int:
+        """The known belief that `symbol` leads to, or else the old or new one `otherwise` gives."""
+        belief = self._residues.after(self._beliefs[parent], symbol)
+        if (name := self._residues.prediction(belief)) in self._numbers:
+            return self._numbers[name]
+        if (node := otherwise()) == len(self._beliefs):
+            self._beliefs.append(belief)
+            self._numbers[name] = node
+        return node
+
+
+class _Residues:
     """A model whose probabilities are the simple fractions they round from, or else the doubles.
 
     A belief is an array [prime, state], of any scale.
