@@ -5,7 +5,7 @@ Marzen and Crutchfield, "Nearly maximally predictive features and their dimensio
 
 import heapq
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -36,6 +36,10 @@ from cmlib.machines.stationary import Floats
 _MOST_STATES = 70_000
 _LONG_RUN = 0.999
 """A symbol this likely makes runs too long to follow state by state."""
+_RARE_EDGE = 1e-6
+"""Two edges this rare can set beliefs apart by less than rounding does."""
+_SEARCHED_WELL = 64
+"""In models with more states, the search for a word that erases the past can miss one."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,8 @@ class CausalStates:
     complexity: Bounded
     abridged: bool = False
     """Whether a loop of `machine` stands for a long run of causal states that count its turns."""
+    doubtful: bool = False
+    """Whether a guess went into it that the bounds on Cμ do not cover."""
 
 
 class CausalSearch:
@@ -61,7 +67,10 @@ class CausalSearch:
         self._limit = 256 + 4 * model.n_states
         first = self._graph.grow(self._limit)
         if self._graph.word is None and first.complexity.error > 1e-9:
-            first = CausalStates(None, False, exact(math.inf))
+            # A word can erase the past only if one of its symbols loses a direction.
+            size = model.n_states
+            missable = size > _SEARCHED_WELL and np.linalg.matrix_rank(model.matrices).min() < size
+            first = CausalStates(None, False, exact(math.inf), doubtful=bool(missable))
         self._stages = [first]
 
     def within(self, tolerance: float) -> CausalStates:
@@ -70,7 +79,11 @@ class CausalSearch:
             self._limit *= 2
             self._stages.append(self._graph.grow(self._limit))
         good = (stage for stage in self._stages if stage.complexity.error <= tolerance)
-        return next(good, self._stages[-1])
+        found = next(good, self._stages[-1])
+        if not found.doubtful:
+            return found
+        lower = found.complexity.lower if found.machine else 0.0
+        return replace(found, complexity=Bounded(found.complexity.value, lower, math.inf))
 
 
 class _Graph:
@@ -86,6 +99,7 @@ class _Graph:
         self._counters: dict[int, float] = {}
         self._queue: list[tuple[float, int, int]] = []
         self._add(0, 1.0)
+        self._doubtful = False
 
     def _add(self, node: int, weight: float) -> None:
         self._chances.append((self._near.beliefs[node] @ self._model.symbol_probabilities).tolist())
@@ -114,6 +128,8 @@ class _Graph:
         node = self._near.node_of(belief, parent, symbol, is_new=is_new)
         if node == len(self._chances):
             self._add(node, weight)
+        elif self._exact and self._model.edges.probability.min() < _RARE_EDGE:
+            self._doubtful = True
         return node
 
     def grow(self, limit: int) -> CausalStates:
@@ -135,7 +151,7 @@ class _Graph:
         machine = sparse_presentation(edges)
         if not self._queue and not self._counters:
             machine = minimal(restricted(machine, machine.stationary > 0))
-            return CausalStates(machine, True, exact(state_entropy(machine)))
+            return CausalStates(machine, True, exact(state_entropy(machine)), False, self._doubtful)
         flows = machine.stationary[:, None] * chances
         self._queue = sorted((-flows[node, x], node, x) for _, node, x in self._queue)
         return self._truncated(machine, float(flows[successors < 0].sum()))
@@ -154,7 +170,8 @@ class _Graph:
         split = entropy_terms(np.array([missing, 1 - missing])).sum() if missing < 0.5 else 1.0
         upper = value + split + missing * name if missing else value
         lower = value * (1 - missing) - split - missing * math.log2(machine.n_states)
-        return CausalStates(machine, False, between(value, lower, upper), bool(self._counters))
+        complexity = between(value, lower, upper)
+        return CausalStates(machine, False, complexity, bool(self._counters), self._doubtful)
 
 
 def _start_and_reset(

@@ -210,3 +210,33 @@ def test_a_large_machine_in_reverse_still_has_a_word_that_erases_the_past(seed):
     model = presentation_of(forward.reversed().matrices)
     word = reset_word(predictive_space(model))
     assert np.count_nonzero(reduce(np.matmul, model.matrices[word]).any(axis=1)) == 1
+
+
+def test_beliefs_that_a_rare_edge_sets_apart_by_less_than_rounding_give_a_lower_bound():
+    weights = np.zeros((2, 4, 4))
+    weights[0, 1, 2] = 1
+    weights[1, 0] = 0, 472597704, 0, 4
+    weights[1, 2] = 395351638, 15884566, 820475825, 0
+    weights[1, 3] = 186842276391439152, 589611286315217880, 387754991082505800, 0
+    machine = Machine(weights / weights.sum(axis=(0, 2))[:, None])
+    with pytest.warns(AccuracyWarning):
+        machine.statistical_complexity()
+    bounds = machine.bounded("statistical_complexity")
+    assert bounds.lower <= 3.018045077 <= bounds.upper  # from beliefs in integer arithmetic
+
+
+def test_an_infinity_that_rests_on_a_search_too_large_to_trust_is_not_certain():
+    rng = np.random.default_rng(0)
+    matrices = rng.random((2, 70, 70))
+    assert (
+        Machine(matrices / matrices.sum(axis=(0, 2))[:, None])
+        .bounded("statistical_complexity")
+        .error
+        == 0
+    )
+    matrices[0, :, :10] = 0
+    sparse = Machine(matrices / matrices.sum(axis=(0, 2))[:, None])
+    with pytest.warns(AccuracyWarning):
+        assert sparse.statistical_complexity() == math.inf
+    measures = sparse.measures(full=False)
+    assert (measures.statistical_complexity_error, measures.converged) == (math.inf, False)
