@@ -1,8 +1,8 @@
 """Where a small machine explains the data, its measures reach further back than any word can.
 
 Contexts grow rare after some 20 random symbols, but a state can remember a parity or a phase for
-ever. The search for such a machine costs too much for each point of a sweep, and little for a
-user's data. Shalizi and Klinkner, "Blind construction of optimal nonlinear recursive predictors"
+ever. The search for such a machine costs too much for each point of the mosaic, and little for
+a user's data. Shalizi and Klinkner, "Blind construction of optimal nonlinear recursive predictors"
 (2004).
 """
 

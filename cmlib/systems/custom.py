@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
+from cmlib.analysis.estimate import estimate_coded
 from cmlib.core.errors import InputError
 from cmlib.data.coded import CodedSeries
 from cmlib.data.objects import encode
 from cmlib.data.options import Reading
 from cmlib.estimation.lattice import LATTICE_COLUMNS, estimate_lattices
 from cmlib.estimation.result import ESTIMATE_COLUMNS, Estimate
-from cmlib.estimation.sequence import estimate_series
 from cmlib.estimation.settings import SequenceSettings
 from cmlib.machines.machine import Machine
 from cmlib.systems.base import Batch, Columns, Parameter, System, Work
@@ -30,7 +30,7 @@ _COLUMNS = list(dict.fromkeys([*(field.name for field in fields(Estimate)), *_EX
 _KINDS: dict[str, Any] = {"int": "integer", "float": "real", "str": "text", "Path": "path"}
 _PORTRAIT_SYMBOLS = 2000
 # What the user's function may reach through `import cmlib`.
-_PUBLIC_MODULES = ("cmlib.analysis.infer", "cmlib.analysis.estimate", "cmlib.machines.catalogue")
+_PUBLIC_MODULES = ("cmlib.analysis.infer", "cmlib.machines.catalogue")
 
 
 class CustomSettings(SequenceSettings, Reading):
@@ -160,9 +160,4 @@ def _measured(outcome: Machine | CodedSeries | np.ndarray, settings: CustomSetti
         return outcome.measures(full=False)
     if isinstance(outcome, np.ndarray):
         return estimate_lattices(outcome)
-    return estimate_series(
-        outcome.series,
-        len(outcome.alphabet),
-        word_length=settings.word_length,
-        history_length=settings.history_length,
-    )
+    return estimate_coded(outcome, settings)

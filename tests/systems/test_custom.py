@@ -78,3 +78,12 @@ def test_a_stored_table_finds_its_function_again(tmp_path):
     portrait = table.portrait(table.take([0]).to_pylist()[0])
     assert isinstance(portrait, Symbols)
     assert portrait.codes[:4].tolist() == [0, 0, 1, 0]
+
+
+def test_a_sequence_that_hides_a_parity_is_seen_through():
+    def parity(rng):
+        pairs = rng.integers(2, size=(5000, 2))
+        return np.column_stack([pairs, pairs[:, 0] ^ pairs[:, 1]]).ravel()
+
+    (row,) = cmlib.sweep(parity, [{}]).itertuples()
+    assert row.excess_entropy == pytest.approx(2.251629, abs=0.01)
