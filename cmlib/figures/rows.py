@@ -73,5 +73,5 @@ def measures_line(row: Row, system: str, *, errors: bool) -> str:
         else:
             text = f"{value:.{4 if errors else 3}f}" + " ± ∞" * (errors and error == math.inf)
         growing = column == "statistical_complexity" and row.get("complexity_growing")
-        parts.append(f"{symbol(column, system)} {'≥' if growing else '='} {text}")
+        parts.append(f"{symbol(column, system)} {'≈' if growing else '='} {text}")
     return ", ".join(parts)

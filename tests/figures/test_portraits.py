@@ -85,4 +85,4 @@ def test_a_title_gives_the_digits_that_the_error_bears_and_marks_a_growing_compl
     row = {"entropy_rate": 0.62351, "excess_entropy": 1.3271, "statistical_complexity": 4.1791}
     row |= {f"{name}_error": error for name, error in zip(row, (0, 2.8, 0.46), strict=True)}
     line = measures_line({**row, "complexity_growing": True}, "tent_map", errors=True)
-    assert line == "$h_μ$ = 0.6235, $E$ = 1.3 ± 2.8, $C_μ$ ≥ 4.18 ± 0.46"
+    assert line == "$h_μ$ = 0.6235, $E$ = 1.3 ± 2.8, $C_μ$ ≈ 4.18 ± 0.46"
