@@ -22,6 +22,9 @@ def _spelled_number(value: Any) -> Any:
 Count = Annotated[int, BeforeValidator(_spelled_number)]
 """A whole number, which may be written 1e6."""
 
+ONE_OR_MANY = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+"""Lets a single value stand for a list of one."""
+
 
 class StrictModel(BaseModel):
     """A frozen model that refuses unknown keys and suggests the near miss."""

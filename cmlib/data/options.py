@@ -3,10 +3,10 @@
 import io
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from cmlib.core.errors import InputError
-from cmlib.core.validation import Count, StrictModel
+from cmlib.core.validation import ONE_OR_MANY, Count, StrictModel
 
 MOST_SYMBOLS = 2**20
 """The largest alphabet."""
@@ -21,11 +21,7 @@ HOW_TO_SYMBOLISE = (
 Format = Literal["characters", "prose", "tokens", "table", "fasta", "npy", "parquet"]
 
 
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
-
-
-Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Names = Annotated[tuple[str, ...], ONE_OR_MANY]
 
 
 class Reading(StrictModel):

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from cmlib.core.compiled import inner, kernel
 from cmlib.core.random_bits import random_word
 from cmlib.dynamics.automaton_rules import rule_polynomial
+from cmlib.information.symbols import unpack_bits
 
 Cells = NDArray[np.uint8]
 Words = NDArray[np.uint64]
@@ -119,8 +120,8 @@ def _packed(cells: Cells) -> Words:
 
 
 def _unpacked(words: Words, size: int) -> Cells:
-    bits = np.unpackbits(words[_MARGIN:-_MARGIN].astype("<u8").view(np.uint8), bitorder="little")
-    return bits.reshape(-1, 64).T.ravel()[:size]
+    bits = unpack_bits(words[_MARGIN:-_MARGIN, None], 64)
+    return bits.T.ravel()[:size]
 
 
 @kernel

@@ -7,23 +7,18 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from cmlib.core.errors import InputError, unknown
-from cmlib.core.validation import located
+from cmlib.core.validation import ONE_OR_MANY, located
 from cmlib.sweeps.columns import result_columns
 from cmlib.sweeps.definition import Sweep
 from cmlib.sweeps.stored import StoredTable
 from cmlib.sweeps.values import as_number
 
-
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
-
-
-Names = Annotated[list[str], BeforeValidator(_listed)]
+Names = Annotated[list[str], ONE_OR_MANY]
 """One name, or a list of them."""
-Where = dict[str, Annotated[list[Any], BeforeValidator(_listed), Field(min_length=1)]]
+Where = dict[str, Annotated[list[Any], ONE_OR_MANY, Field(min_length=1)]]
 """For each column, the value or the values that a row must have."""
 
 

@@ -19,12 +19,16 @@ _STEPS = np.where((_COUNTS % 2 == 0) & (_COUNTS > 0), 2 / np.maximum(_COUNTS - 1
 _CORRECTED = _COUNTS * (np.cumsum(_STEPS) - np.euler_gamma - math.log(2)) / math.log(2)
 
 
+def entropy_terms(probabilities: np.ndarray) -> np.ndarray:
+    """−p log₂ p for each entry."""
+    return 0.0 - probabilities * np.log2(np.where(probabilities > 0, probabilities, 1.0))
+
+
 def entropy(weights: ArrayLike, axis: int | None = None) -> Any:
     """H = −Σ p log2 p, with p proportional to `weights`. Weights that are all zero give 0."""
     values = np.asarray(weights, dtype=np.float64)
     total = values.sum(axis=axis, keepdims=True)
-    shares = values / np.where(total > 0, total, 1)
-    return 0.0 - (shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=axis)
+    return entropy_terms(values / np.where(total > 0, total, 1)).sum(axis=axis)
 
 
 @inner

@@ -10,6 +10,7 @@ from functools import partial
 
 import numpy as np
 
+from cmlib.information.entropy import entropy_terms
 from cmlib.machines.bounded import Bounded, between, exact
 from cmlib.machines.filtering import belief_series
 from cmlib.machines.lumping import minimal
@@ -23,7 +24,6 @@ from cmlib.machines.predictive import (
 )
 from cmlib.machines.presentation import (
     Presentation,
-    entropy_terms,
     gathered_edges,
     restricted,
     sparse_presentation,

@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 
 from cmlib.core.compiled import inlined, kernel
 from cmlib.core.random_bits import random_word
+from cmlib.information.entropy import entropy_terms
 from cmlib.machines.belief_parts import Index, Indices, probe, weighted_log
-from cmlib.machines.presentation import Edges, Presentation, entropy_terms
+from cmlib.machines.presentation import Edges, Presentation
 from cmlib.machines.stationary import Floats
 
 _MOST_ENTRIES = 1 << 23

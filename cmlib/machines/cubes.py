@@ -12,9 +12,10 @@ import numpy as np
 
 from cmlib.core.compiled import kernel
 from cmlib.core.random_bits import random_word
+from cmlib.information.entropy import entropy_terms
 from cmlib.machines.filtering import belief_series
 from cmlib.machines.predictive import predictive_space
-from cmlib.machines.presentation import Edges, Presentation, entropy_terms
+from cmlib.machines.presentation import Edges, Presentation
 from cmlib.machines.sampling import sample
 from cmlib.machines.stationary import Floats, Integers
 

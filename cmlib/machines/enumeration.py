@@ -43,11 +43,6 @@ def topological_machines(
     return strings.reshape(-1, states, alphabet_size)
 
 
-def count_machines(states: int, alphabet_size: int = 2, *, minimal: bool = True) -> int:
-    """How many `topological_machines` there are, found in constant memory (OEIS A181554)."""
-    return sum(map(len, _pieces(states, alphabet_size, minimal, 0, 1)))
-
-
 @cache
 def estimated_count(states: int, alphabet_size: int = 2) -> int:
     """About how many machines there are, at once. Refuses a size that cannot be enumerated."""

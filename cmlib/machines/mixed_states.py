@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cmlib.machines.presentation import Presentation, entropy_terms, totals
+from cmlib.information.entropy import entropy_terms
+from cmlib.machines.presentation import Presentation, totals
 from cmlib.machines.stationary import Floats, Integers, expected_visits
 
 _MOST_NUMBERS = 3_000_000

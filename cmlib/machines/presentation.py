@@ -8,6 +8,7 @@ import numpy as np
 import scipy  # its subpackages load on first use
 from numpy.typing import NDArray
 
+from cmlib.information.entropy import entropy_terms
 from cmlib.machines.stationary import Floats, Integers, stationary_distribution
 
 _MOST_STATES_DENSE = 1500
@@ -160,11 +161,6 @@ def time_reversed(model: Presentation) -> Presentation:
         n_symbols=model.n_symbols,
     )
     return Presentation(turned, model.stationary)
-
-
-def entropy_terms(probabilities: Floats) -> Floats:
-    """−p log₂ p for each entry."""
-    return 0.0 - probabilities * np.log2(np.where(probabilities > 0, probabilities, 1.0))
 
 
 def state_entropy(model: Presentation) -> float:

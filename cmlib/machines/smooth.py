@@ -15,8 +15,9 @@ from itertools import product
 import numpy as np
 from numpy.polynomial.chebyshev import chebpts1, chebvander
 
+from cmlib.information.entropy import entropy_terms
 from cmlib.machines.bounded import Bounded, between
-from cmlib.machines.presentation import Presentation, entropy_terms
+from cmlib.machines.presentation import Presentation
 from cmlib.machines.stationary import Floats
 
 _MOST_STATES = 3

@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from cmlib.machines.enumeration import count_machines, estimated_count, topological_machines
+from cmlib.machines.enumeration import estimated_count, topological_machines
 
 COUNTS = {2: [3, 7, 78, 1388, 35186, 1132613], 3: [7, 141, 15598, 3625638]}
 
@@ -13,7 +13,7 @@ COUNTS = {2: [3, 7, 78, 1388, 35186, 1132613], 3: [7, 141, 15598, 3625638]}
     [(n, k, count) for k, counts in COUNTS.items() for n, count in enumerate(counts, 1)],
 )
 def test_known_counts(states, symbols, count):
-    assert count_machines(states, symbols) == count
+    assert len(topological_machines(states, symbols)) == count
     assert estimated_count(states, symbols) == pytest.approx(count, rel=0.35)
 
 
