@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from cmlib.estimation.limits import Limits, find_limits
 from cmlib.inference.fitted import Fitted
-from cmlib.inference.scoring import log_score
+from cmlib.inference.scoring import code_length
 from cmlib.information.symbols import Joined
 from cmlib.machines.machine import Machine
 
@@ -50,8 +50,7 @@ def check_fit(machine: Machine, fitted: Fitted, coverage: float, data: Joined) -
     if rate > direct.entropy_rate:
         return Fit(True, f"Poor fit: {rates}. The machine misses structure in the data.", direct)
     # A rate that is still lower once the machine's own description is paid for is no overfit.
-    code_length = -log_score(fitted.weights) / math.log(2) / fitted.weights.sum()
-    if code_length < direct.entropy_rate and not direct.converged:
+    if code_length(fitted.weights) < direct.entropy_rate and not direct.converged:
         return Fit(False, f"The data is too short to confirm the fit: {rates}.", direct)
     return Fit(True, f"Poor fit: {rates}. The machine may have fitted noise.", direct)
 

@@ -53,8 +53,7 @@ class Inference:
     def states_by_series(self) -> list[NDArray[np.int64]]:
         """For each series, the index of the state after each symbol, or −1 while in doubt."""
         coded = self._fitted.machine(range(self._data.alphabet_size))
-        series = np.split(self._data.codes, self._data.bounds[1:-1])
-        return [coded.state_series(codes) for codes in series]
+        return [coded.state_series(codes) for codes in self._data.series]
 
     @property
     def state_series(self) -> NDArray[np.int64]:

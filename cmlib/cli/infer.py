@@ -11,7 +11,7 @@ import numpy as np
 
 from cmlib.analysis.infer import Inference, infer_coded
 from cmlib.cli.analyze import checked_picture, measure_lines
-from cmlib.cli.output import json_option, print_json
+from cmlib.cli.output import OUTPUT_FILE, diagram_option, json_option, print_json, save_option
 from cmlib.cli.reading import reads_series
 from cmlib.core.errors import InputError
 from cmlib.core.files import written_whole
@@ -24,7 +24,6 @@ from cmlib.machines.diagram import draw
 from cmlib.machines.edges import labelled_edges
 from cmlib.machines.files import save_machine
 
-_OUTPUT = click.Path(dir_okay=False, path_type=Path)
 _CHOICES = {"method": Method, "test": Test, "candidates": Family}
 _MOST_EDGES_SHOWN, _MODELS_SHOWN = 40, 5
 _CHUNK = 2**20
@@ -50,17 +49,15 @@ def _inference_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.command()
 @json_option
 @_inference_options
+@diagram_option
+@save_option
 @click.option(
-    "--diagram", type=_OUTPUT, help="Draw the machine to a .png, .pdf, .svg or .dot file."
-)
-@click.option("--save", type=_OUTPUT, help="Write the machine to a .yaml or .json file.")
-@click.option(
-    "--state-series", type=_OUTPUT, help="Write the state after each symbol to this file."
+    "--state-series", type=OUTPUT_FILE, help="Write the state after each symbol to this file."
 )
 @click.option("--histories", is_flag=True, help="cssr, subtree: list each state's histories.")
 @click.option(
     "--plot",
-    type=_OUTPUT,
+    type=OUTPUT_FILE,
     callback=checked_picture,
     help="cssr, subtree: draw the parse tree, morphs and histories in a .png, .pdf or .svg file.",
 )

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from cmlib.cli.output import json_option, print_json
+from cmlib.cli.output import diagram_option, json_option, print_json, save_option
 from cmlib.core.errors import InputError, unknown
 from cmlib.machines.catalogue import CATALOGUE, named_machine
 from cmlib.machines.diagram import draw, to_dot
@@ -44,7 +44,6 @@ _CURVES = {
     "T(L)": "transient_information_estimates",
 }
 _MOST_STATES_SHOWN = 12
-_OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
 
 def _list_catalogue(context: click.Context, _option: click.Parameter, wanted: bool) -> None:
@@ -107,10 +106,8 @@ def _list_catalogue(context: click.Context, _option: click.Parameter, wanted: bo
     help="First take the ε-machine, or where that is infinite, merge equivalent states.",
 )
 @click.option("--reverse", is_flag=True, help="Reverse time first.")
-@click.option(
-    "--diagram", type=_OUTPUT, help="Draw the machine to a .png, .pdf, .svg or .dot file."
-)
-@click.option("--save", type=_OUTPUT, help="Write the machine to a .yaml or .json file.")
+@diagram_option
+@save_option
 @click.option("--dot", "as_dot", is_flag=True, help="Print the diagram as DOT, and nothing else.")
 @json_option
 def command(

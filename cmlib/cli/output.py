@@ -1,14 +1,22 @@
-"""How commands print their results."""
+"""How commands print and write their results."""
 
 import json
 import math
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import click
 import numpy as np
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
+diagram_option = click.option(
+    "--diagram", type=OUTPUT_FILE, help="Draw the machine to a .png, .pdf, .svg or .dot file."
+)
+save_option = click.option(
+    "--save", type=OUTPUT_FILE, help="Write the machine to a .yaml or .json file."
+)
 
 
 def _strict(value: Any) -> Any:

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from cmlib.information.symbols import Codes, Joined
 
 _SYMBOLS_SHOWN = 12
@@ -26,7 +24,7 @@ class CodedSeries:
     @property
     def series(self) -> list[Codes]:
         """An array for each series."""
-        return np.split(self.joined.codes, self.joined.bounds[1:-1])
+        return self.joined.series
 
     @property
     def n_series(self) -> int:

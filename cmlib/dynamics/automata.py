@@ -31,7 +31,7 @@ _FALSE_ALARMS = 3  # borne in each wait, since comparing whole rings is slow
 def random_cells(seed: np.uint64, count: int) -> Cells:
     """A row of fair coin flips."""
     words = random_word(seed, np.arange(-(-count // 64), dtype=np.uint64))
-    return np.unpackbits(words.astype("<u8").view(np.uint8), count=count, bitorder="little")
+    return unpack_bits(words[None], count)[0]
 
 
 def space_time(rule: int, radius: int, cells: Cells, steps: int) -> Cells:

@@ -21,7 +21,7 @@ from cmlib.estimation.settings import SequenceSettings
 from cmlib.inference.fitted import Fitted
 from cmlib.inference.paths import Track, counts_after_opening, edge_counts, lay_track
 from cmlib.inference.reconstruction import without_transients
-from cmlib.inference.scoring import log_score
+from cmlib.inference.scoring import code_length
 from cmlib.inference.search import parse, ranked_candidates
 from cmlib.inference.settings import InferenceSettings
 from cmlib.inference.tree import Indices
@@ -60,11 +60,6 @@ class _Found:
         counts = self.fitted.weights
         bias = (np.count_nonzero(counts) - len(counts)) / (2 * math.log(2))
         return float((counts.sum(axis=1) @ entropy(counts, axis=1) + bias) / counts.sum())
-
-    @property
-    def code_length(self) -> float:
-        """Bits a symbol, with the machine's own description paid for."""
-        return -log_score(self.fitted.weights) / math.log(2) / float(self.fitted.weights.sum())
 
 
 def estimate_with_machine(data: Joined, settings: SequenceSettings) -> Estimate:
@@ -154,7 +149,7 @@ def _with_doubts(direct: Estimate, found: _Found) -> Estimate:
     direct = replace(
         direct, statistical_complexity_error=max(direct.statistical_complexity_error, gap)
     )
-    missed = direct.entropy_rate - found.code_length
+    missed = direct.entropy_rate - code_length(found.fitted.weights)
     return _widened(
         direct, missed, missed * direct.excess_entropy_error / direct.entropy_rate_error
     )

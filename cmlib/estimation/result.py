@@ -1,7 +1,7 @@
 """What an estimator returns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ ESTIMATE_COLUMNS: dict[str, Any] = {
 """What a sampled 1D system adds to the columns that every table has."""
 
 
-def as_columns(estimates: Sequence[Any]) -> dict[str, list[Any]]:
-    """Turn a list of result dataclasses, one for each point, into a system's columns."""
-    names = [field.name for field in fields(estimates[0])]
-    return {name: [getattr(estimate, name) for estimate in estimates] for name in names}
+def as_columns(results: Sequence[Any]) -> dict[str, list[Any]]:
+    """Turn dataclasses or dicts, one for each point, into a system's columns."""
+    rows = [result if isinstance(result, dict) else vars(result) for result in results]
+    return {name: [row[name] for row in rows] for name in rows[0]}

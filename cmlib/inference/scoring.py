@@ -15,6 +15,11 @@ their probabilities takes for a coincidence. So a seventh state needs less evide
 """
 
 
+def code_length(counts: Weights) -> float:
+    """Bits a symbol, with the machine's own description paid for."""
+    return -log_score(counts) / math.log(2) / float(counts.sum())
+
+
 @kernel
 def log_score(counts: Weights) -> float:
     """Σ over states of ln P(counts | edges) + ln P(edges) − cost, with a Dirichlet(1) prior.

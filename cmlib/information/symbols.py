@@ -28,6 +28,11 @@ class Joined:
     def lengths(self) -> NDArray[np.int64]:
         return self.bounds[1:] - self.bounds[:-1]
 
+    @property
+    def series(self) -> list[Codes]:
+        """An array for each series."""
+        return np.split(self.codes, self.bounds[1:-1])
+
     def head(self, size: int) -> "Joined":
         """The first `size` symbols."""
         codes = self.codes[:size]

@@ -8,10 +8,11 @@ from typing import Any
 
 from pydantic import Field
 
-from cmlib.core.errors import InputError, unknown
+from cmlib.core.errors import InputError
 from cmlib.core.files import read_yaml
 from cmlib.core.validation import Count, StrictModel, located, validated
 from cmlib.figures.registry import default_figures, parse_figure
+from cmlib.figures.selection import named_sweep
 from cmlib.figures.spec import FigureSpec
 from cmlib.runs.paths import NAME_PATTERN, RunPaths
 from cmlib.sweeps.definition import Sweep, SweepConfig
@@ -85,8 +86,7 @@ class Run:
 def _checked_figure(data: Mapping[str, Any], sweeps: Mapping[str, Sweep]) -> FigureSpec:
     figure = parse_figure(data)
     for name in figure.sweep_names():
-        if name not in sweeps:
-            raise InputError(unknown("sweep", name, sweeps))
+        named_sweep(sweeps, name)
     figure.check(sweeps)
     return figure
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import pyarrow.feather
 
-from cmlib.core.files import PARTIAL_PREFIX, file_digest, written_whole
+from cmlib.core.files import PARTIAL_PREFIX, file_digest, write_text, written_whole
 from cmlib.core.source import source_digest
 from cmlib.core.validation import located
 from cmlib.runs.config import Run
-from cmlib.runs.receipts import is_current, shard_is_whole, write_text
+from cmlib.runs.receipts import is_current, shard_is_whole
 from cmlib.runs.shards import Shard, ShardedSweep, key_of
 from cmlib.sweeps.describe import describe_table, package_versions
 

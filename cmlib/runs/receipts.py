@@ -3,16 +3,9 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
-from cmlib.core.files import file_digest, written_whole
+from cmlib.core.files import file_digest, write_text
 from cmlib.runs.paths import RunPaths
-
-
-def write_text(path: Path, text: str) -> None:
-    """Write a small file whole."""
-    with written_whole(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
 
 
 def _receipt(paths: RunPaths, rule: str, name: str, key: str) -> bytes:

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from cmlib.core.errors import InputError
 from cmlib.core.validation import Count, StrictModel
+from cmlib.estimation.result import as_columns
 from cmlib.machines.catalogue import CATALOGUE, named_machine, named_process
 from cmlib.machines.files import load_machine
 from cmlib.machines.machine import Machine
@@ -120,7 +121,7 @@ def _prepare(points: pd.DataFrame, _settings: Settings) -> pd.DataFrame:
 def _compute(batch: Batch, settings: Settings) -> Columns:
     options = settings.model_dump()
     rows = [report(machine, **options) for machine in machines_of(batch)]
-    return {name: [row[name] for row in rows] for name in rows[0]}
+    return as_columns(rows)
 
 
 def _work(points: pd.DataFrame, settings: Settings) -> Work:

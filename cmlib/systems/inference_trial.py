@@ -10,6 +10,7 @@ from pydantic import Field
 from cmlib.analysis.infer import Inference, infer_coded
 from cmlib.core.validation import Count
 from cmlib.data.coded import CodedSeries
+from cmlib.estimation.result import as_columns
 from cmlib.inference.evidence import weigh
 from cmlib.inference.fitted import Fitted
 from cmlib.inference.paths import lay_track
@@ -63,7 +64,7 @@ def _row(truth: Machine, data: CodedSeries, result: Inference, length: int) -> d
 
 def _compute(batch: Batch, settings: Settings) -> Columns:
     rows = [_row(*trial, settings.compared_length) for trial in trials(batch, settings)]
-    return {name: [row[name] for row in rows] for name in rows[0]}
+    return as_columns(rows)
 
 
 def _prepare(points: pd.DataFrame, _settings: Settings) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader
 from plotly.offline import get_plotlyjs
 
-from cmlib.core.files import written_whole
+from cmlib.core.files import write_text
 from cmlib.figures.explorer.payload import table_payload
 from cmlib.figures.explorer.sampling import row_budgets
 from cmlib.figures.style import COLOURS, GUIDE, INK, UNCONVERGED
@@ -48,5 +48,4 @@ def write_explorer(tables: Mapping[str, StoredTable], path: Path, title: str) ->
         style=(_FOLDER / "page.css").read_text(encoding="utf-8"),
         scripts=[get_plotlyjs(), *((_FOLDER / n).read_text(encoding="utf-8") for n in _SCRIPTS)],
     )
-    with written_whole(path) as scratch:
-        scratch.write_text(page, encoding="utf-8")
+    write_text(path, page)

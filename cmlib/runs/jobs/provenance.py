@@ -5,9 +5,8 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from cmlib.core.files import file_digest, written_whole
+from cmlib.core.files import file_digest, write_text, written_whole
 from cmlib.runs.paths import RunPaths
-from cmlib.runs.receipts import write_text
 
 
 def write(paths: RunPaths, plan: dict[str, Any], name: str, product: dict[str, Any]) -> None:
