@@ -27,7 +27,7 @@ def estimate_complexity(limits: Limits, data: Joined, history_length: int | None
     """Exact for periodic data. Otherwise the error covers a shorter history and less data."""
     if limits.method == PERIODIC:
         error = limits.excess_entropy_error
-        return Complexity(limits.excess_entropy, error, 0.0, limits.word_length - 1, False)
+        return Complexity(limits.excess_entropy, error, limits.word_length - 1, False)
     if history_length is None:
         data = data.head(_MOST_SYMBOLS)
         history_length, most = _affordable_history(limits, data), _MOST_CHOSEN_HISTORIES

@@ -26,8 +26,6 @@ class Complexity:
     value: float
     error: float
     """The sampling error combined with the change from histories a quarter shorter."""
-    entropy_rate: float
-    """That of the machine."""
     history_length: int
     growing: bool
 
@@ -52,7 +50,6 @@ def reconstruct_complexity(
     return Complexity(
         value=value,
         error=math.sqrt(variance + change**2),
-        entropy_rate=float(occupation @ entropy(counts, axis=1)),
         history_length=depth,
         growing=change > _GROWTH,
     )

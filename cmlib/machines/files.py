@@ -12,7 +12,7 @@ from unicodedata import normalize
 from ruamel.yaml.constructor import BaseConstructor
 
 from cmlib.core.errors import InputError, unknown
-from cmlib.core.files import read_yaml, written_whole
+from cmlib.core.files import read_yaml, write_text
 from cmlib.machines.edges import Edge, from_edges, labelled_edges
 from cmlib.machines.machine import Machine
 
@@ -214,8 +214,7 @@ def save_machine(machine: Machine, path: str | PathLike[str]) -> None:
             for edge in edges
         )
         text = f"{heading}edges:\n{rows}"
-    with written_whole(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
+    write_text(path, text)
 
 
 def _json(value: Any) -> str:
